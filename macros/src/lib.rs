@@ -1,0 +1,57 @@
+//! The procedural macros of hetero. They are documented where the `hetero` crate re-exports them.
+
+#![allow(missing_docs, reason = "examples must be compiled against the runtime")]
+
+mod datatype;
+mod entry;
+mod errors;
+
+use proc_macro::TokenStream;
+
+#[proc_macro_attribute]
+pub fn datatype(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(datatype::attribute, arguments, item)
+}
+
+#[proc_macro_derive(Datatype)]
+pub fn derive_datatype(item: TokenStream) -> TokenStream {
+    finish(datatype::derive(item.into()))
+}
+
+#[proc_macro_derive(CloneFields)]
+pub fn derive_clone_fields(item: TokenStream) -> TokenStream {
+    finish(datatype::derive_clone(item.into()))
+}
+
+#[proc_macro_derive(CopyFields)]
+pub fn derive_copy_fields(item: TokenStream) -> TokenStream {
+    finish(datatype::derive_copy(item.into()))
+}
+
+#[proc_macro_attribute]
+pub fn main(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(entry::main, arguments, item)
+}
+
+#[proc_macro_attribute]
+pub fn test(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(entry::test, arguments, item)
+}
+
+type Expansion = syn::Result<proc_macro2::TokenStream>;
+
+fn finish(expansion: Expansion) -> TokenStream {
+    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// On an error the item is kept, so that its uses give no further errors and editors keep working.
+fn attribute(
+    expand: fn(proc_macro2::TokenStream, proc_macro2::TokenStream) -> Expansion,
+    arguments: TokenStream,
+    item: TokenStream,
+) -> TokenStream {
+    match expand(arguments.into(), item.clone().into()) {
+        Ok(expanded) => expanded.into(),
+        Err(error) => TokenStream::from_iter([error.into_compile_error().into(), item]),
+    }
+}

@@ -1,0 +1,80 @@
+//! Where MPI and the device meet: anything whose elements the host can see as a slice.
+
+use super::Datatype;
+use crate::Result;
+
+/// Keeps a public trait from being implemented outside this crate.
+pub trait Sealed {}
+
+/// Elements that a blocking call can send: a slice, `Vec`, array, device vector or device slice.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a buffer of `Datatype`s",
+    note = "pass a slice, `Vec`, array or device vector, or use the call's `_value` form for one value"
+)]
+pub trait Buffer: Sealed {
+    /// The type of the elements.
+    type Element: Datatype;
+
+    #[doc(hidden)]
+    fn with_slice<R>(&self, read: impl FnOnce(&[Self::Element]) -> Result<R>) -> Result<R>;
+}
+
+/// A [`Buffer`] that a blocking call can receive into.
+pub trait BufferMut: Buffer {
+    #[doc(hidden)]
+    fn with_slice_mut<R>(
+        &mut self,
+        write: impl FnOnce(&mut [Self::Element]) -> Result<R>,
+    ) -> Result<R>;
+}
+
+macro_rules! host_buffers {
+    ($([$($generics:tt)*] $type:ty),*) => {$(
+        impl<T, $($generics)*> Sealed for $type {}
+
+        impl<T: Datatype, $($generics)*> Buffer for $type {
+            type Element = T;
+
+            #[inline]
+            fn with_slice<R>(&self, read: impl FnOnce(&[T]) -> Result<R>) -> Result<R> {
+                read(self)
+            }
+        }
+
+        impl<T: Datatype, $($generics)*> BufferMut for $type {
+            #[inline]
+            fn with_slice_mut<R>(&mut self, write: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
+                write(self)
+            }
+        }
+    )*};
+}
+
+host_buffers!([] [T], [] Vec<T>, [] Box<[T]>, [const N: usize] [T; N]);
+
+macro_rules! references {
+    ($($type:ty),*) => {$(
+        impl<B: Sealed + ?Sized> Sealed for $type {}
+
+        impl<B: Buffer + ?Sized> Buffer for $type {
+            type Element = B::Element;
+
+            #[inline]
+            fn with_slice<R>(&self, read: impl FnOnce(&[B::Element]) -> Result<R>) -> Result<R> {
+                B::with_slice(self, read)
+            }
+        }
+    )*};
+}
+
+references!(&B, &mut B);
+
+impl<B: BufferMut + ?Sized> BufferMut for &mut B {
+    #[inline]
+    fn with_slice_mut<R>(
+        &mut self,
+        write: impl FnOnce(&mut [B::Element]) -> Result<R>,
+    ) -> Result<R> {
+        B::with_slice_mut(self, write)
+    }
+}

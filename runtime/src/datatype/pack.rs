@@ -1,0 +1,164 @@
+//! The packer: values to wire bytes and back, and the check that foreign bytes are values.
+//!
+//! On the wire a value is its scalars in declaration order, with no padding.
+
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use super::{Datatype, Scalar, Shape, Visitor};
+use crate::error::{Result, error};
+
+/// Writes `values` to `wire`, which has exactly the room for them.
+#[inline]
+pub(crate) fn pack<T: Datatype>(values: &[T], wire: &mut [u8]) {
+    assert_eq!(wire.len(), values.len() * T::LAYOUT.packed_size);
+    // SAFETY: both sides hold `values.len()` elements, and packing only reads `values`.
+    unsafe { copy::<T, true>(values.as_ptr().cast_mut(), wire.as_mut_ptr(), values.len()) }
+}
+
+/// Initialises `values` from `wire`, which holds exactly that many. An error changes nothing.
+#[inline]
+pub(crate) fn unpack<T: Datatype>(wire: &[u8], values: &mut [MaybeUninit<T>]) -> Result<()> {
+    assert_eq!(wire.len(), values.len() * T::LAYOUT.packed_size);
+    // SAFETY: both sides hold `values.len()` elements, and unpacking only reads `wire`.
+    unsafe {
+        validate::<T, true>(wire.as_ptr(), values.len())?;
+        copy::<T, false>(values.as_mut_ptr().cast(), wire.as_ptr().cast_mut(), values.len());
+    }
+    Ok(())
+}
+
+/// Checks the `bool`s, `char`s and enums of `len` elements, laid out as on the wire if `PACKED`
+/// and as in memory if not.
+///
+/// # Safety
+///
+/// All scalars of the elements at `start` must be readable and initialised.
+#[inline]
+pub(crate) unsafe fn validate<T: Datatype, const PACKED: bool>(
+    start: *const u8,
+    len: usize,
+) -> Result<()> {
+    if T::LAYOUT.any_bits {
+        return Ok(());
+    }
+    let mut validator = Validator::<PACKED> { parent: start, wire: start, invalid: None };
+    for index in 0..len {
+        validator.field::<T>(index * size_of::<T>());
+        if let Some((layout, bits)) = validator.invalid {
+            let (whole, part) = (T::LAYOUT.name(), layout.name());
+            return Err(error!(
+                InvalidData,
+                "element {index} is not a valid `{whole}`: {bits} is no value of `{part}`"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// # Safety
+///
+/// `memory` and `wire` must each span `len` elements. The source must be initialised, and the
+/// destination writable.
+#[inline]
+unsafe fn copy<T: Datatype, const TO_WIRE: bool>(memory: *mut T, wire: *mut u8, len: usize) {
+    let mut copier = Copier::<TO_WIRE> { parent: memory.cast(), wire };
+    if T::LAYOUT.dense {
+        copier.run(0, len * size_of::<T>());
+    } else {
+        (0..len).for_each(|index| copier.field::<T>(index * size_of::<T>()));
+    }
+}
+
+/// Made only by [`copy`], whose contract keeps both pointers in bounds.
+struct Copier<const TO_WIRE: bool> {
+    parent: *mut u8,
+    wire: *mut u8,
+}
+
+impl<const TO_WIRE: bool> Copier<TO_WIRE> {
+    #[inline(always)]
+    fn run(&mut self, offset: usize, bytes: usize) {
+        let memory = self.parent.wrapping_add(offset);
+        let (from, to) = if TO_WIRE { (memory, self.wire) } else { (self.wire, memory) };
+        // SAFETY: the run has no padding, and lies within what `copy` was given on both sides.
+        unsafe { ptr::copy_nonoverlapping(from, to, bytes) };
+        self.wire = self.wire.wrapping_add(bytes);
+    }
+}
+
+impl<const TO_WIRE: bool> Visitor for Copier<TO_WIRE> {
+    #[inline(always)]
+    fn field<T: Datatype>(&mut self, offset: usize) {
+        match const { &T::LAYOUT.shape } {
+            _ if const { T::LAYOUT.dense } => self.run(offset, size_of::<T>()),
+            Shape::Enum { tag, .. } => self.run(offset, tag.size()),
+            _ => {
+                let mut inner = Self { parent: self.parent.wrapping_add(offset), wire: self.wire };
+                T::visit_fields(&mut inner);
+                self.wire = inner.wire;
+            }
+        }
+    }
+}
+
+/// Made only by [`validate`], whose contract keeps the pointer that is read in bounds.
+struct Validator<const PACKED: bool> {
+    parent: *const u8,
+    wire: *const u8,
+    invalid: Option<(&'static super::Layout, u128)>,
+}
+
+impl<const PACKED: bool> Visitor for Validator<PACKED> {
+    #[inline(always)]
+    fn field<T: Datatype>(&mut self, offset: usize) {
+        let (parent, wire) = (self.parent, self.wire);
+        let at = if PACKED { wire } else { parent.wrapping_add(offset) };
+        match const { &T::LAYOUT.shape } {
+            _ if const { T::LAYOUT.any_bits } => {}
+            Shape::Array { .. } | Shape::Struct(_) => {
+                self.parent = parent.wrapping_add(offset);
+                T::visit_fields(self);
+                self.parent = parent;
+            }
+            leaf @ (Shape::Scalar(scalar) | Shape::Enum { tag: scalar, .. }) => {
+                // SAFETY: `at` is a scalar of one of the elements that `validate` was given.
+                let bits = unsafe { read_unsigned(at, scalar.size()) };
+                if !is_value(leaf, bits) {
+                    self.invalid = Some((T::LAYOUT, bits));
+                }
+            }
+        }
+        self.wire = wire.wrapping_add(T::LAYOUT.packed_size);
+    }
+}
+
+#[inline(always)]
+fn is_value(leaf: &Shape, bits: u128) -> bool {
+    match leaf {
+        Shape::Scalar(Scalar::Bool) => bits <= 1,
+        Shape::Scalar(Scalar::Char) => char::from_u32(bits as u32).is_some(),
+        Shape::Enum { tag, variants } => {
+            let mask = u128::MAX >> (128 - 8 * tag.size());
+            variants.iter().any(|&(_, value)| value as u128 & mask == bits)
+        }
+        _ => true,
+    }
+}
+
+/// # Safety
+///
+/// `size` bytes at `at` must be readable and initialised.
+#[inline(always)]
+unsafe fn read_unsigned(at: *const u8, size: usize) -> u128 {
+    // SAFETY: each arm reads `size` bytes.
+    unsafe {
+        match size {
+            1 => at.read().into(),
+            2 => at.cast::<u16>().read_unaligned().into(),
+            4 => at.cast::<u32>().read_unaligned().into(),
+            8 => at.cast::<u64>().read_unaligned().into(),
+            _ => at.cast::<u128>().read_unaligned(),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The one error type of the crate.
+
+use std::fmt;
+
+/// The result of a call into hetero.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What was asked, what was found, and often what to do about it.
+///
+/// `Debug` prints the same text as `Display`, so an error that leaves `main` is readable.
+#[derive(Clone)]
+pub struct Error(Box<(ErrorKind, String)>);
+
+/// The broad cause of an [`Error`], for programs that recover from some.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An argument or setting is out of range, or a request is in the wrong state.
+    InvalidInput,
+    /// Lengths that must agree do not, or a message does not fit its buffer.
+    Length,
+    /// Bytes from a peer or a device are not values of the expected type.
+    InvalidData,
+    /// Two ranks, or the host and a device, disagree about a type or a call.
+    Mismatch,
+    /// No launcher, driver or device was found, or the device lacks something that is needed.
+    Unavailable,
+    /// The device's compiler refused a program.
+    Build,
+    /// An op divided by zero or indexed out of bounds.
+    Fault,
+    /// The MPI library, the OpenCL driver or the operating system reported a failure.
+    System,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self(Box::new((kind, message.to_string())))
+    }
+
+    /// Puts what was being done in front of the message.
+    #[cold]
+    pub(crate) fn context(self, context: impl fmt::Display) -> Self {
+        Self::new(self.kind(), format_args!("{context}: {self}"))
+    }
+
+    /// The broad cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.0
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.1)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Makes an [`Error`] of the named kind from format arguments.
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format_args!($($message)+))
+    };
+}
+
+/// Returns an [`Error`] of the named kind unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)+) => {
+        if !$condition {
+            return Err($crate::error::error!($($error)+));
+        }
+    };
+}
+
+pub(crate) use {ensure, error};

@@ -1,0 +1,59 @@
+//! Waiting for a launcher, and stopping it with all that it started.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::Child;
+use std::time::{Duration, Instant};
+use std::{fs, io, thread};
+
+const POLL: Duration = Duration::from_millis(2);
+/// How long a launcher has to end its ranks, on other hosts too.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// Waits for `child`, and returns its exit code as a shell would. If `should_stop` says so first,
+/// stops it and its descendants, and returns `None`.
+pub fn supervise(
+    child: &mut Child,
+    mut should_stop: impl FnMut() -> bool,
+) -> io::Result<Option<i32>> {
+    while !should_stop() {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status.code().or(status.signal().map(|signal| 128 + signal)));
+        }
+        thread::sleep(POLL);
+    }
+    // Launchers put ranks in process groups of their own, so they are found by parentage.
+    let descendants = descendants(child.id() as i32);
+    signal(child.id() as i32, libc::SIGTERM);
+    let start = Instant::now();
+    while child.try_wait()?.is_none() && start.elapsed() < GRACE {
+        thread::sleep(POLL);
+    }
+    descendants.into_iter().for_each(|process| signal(process, libc::SIGKILL));
+    child.kill()?;
+    child.wait().map(|_| None)
+}
+
+fn signal(process: i32, signal: i32) {
+    // SAFETY: it takes no pointers. A process that has ended already is no failure.
+    unsafe { libc::kill(process, signal) };
+}
+
+/// Empty where there is no `/proc`, which leaves the ranks to the launcher.
+fn descendants(root: i32) -> Vec<i32> {
+    let with_parent = |entry: fs::DirEntry| {
+        let stat = fs::read(entry.path().join("stat")).ok()?;
+        let stat = String::from_utf8_lossy(&stat);
+        let parent = stat.rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()?;
+        Some((entry.file_name().to_str()?.parse().ok()?, parent))
+    };
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let processes: Vec<(i32, i32)> = entries.filter_map(with_parent).collect();
+    let (mut found, mut pending) = (Vec::new(), vec![root]);
+    while let Some(next) = pending.pop() {
+        let children =
+            processes.iter().filter(|(_, parent)| *parent == next).map(|&(child, _)| child);
+        pending.extend(children.clone());
+        found.extend(children);
+    }
+    found
+}

@@ -1,0 +1,78 @@
+//! Sharing communicators with the `mpi` crate and with C.
+//!
+//! Where hetero's messages meet those of other code, the communicator must use
+//! [`Wire::Typed`], as adopted ones do from the start.
+//!
+//! A [`#[datatype]`](macro@crate::datatype) type can also be passed to the `mpi` crate's own calls,
+//! if it holds no `bool`, `char` or enum: those calls would not validate them.
+
+use std::mem::ManuallyDrop;
+
+pub use ::mpi;
+use mpi::datatype::DatatypeRef;
+use mpi::environment::Universe;
+use mpi::ffi::MPI_Comm;
+use mpi::raw::{AsRaw, FromRaw};
+use mpi::topology::SimpleCommunicator;
+
+use super::session::Session;
+use super::sys::{communicator, environment};
+use super::{Comm, OwnedComm, Wire, derived};
+use crate::Datatype;
+use crate::error::{Result, ensure};
+
+/// Uses a communicator of the `mpi` crate, on the thread that started MPI.
+///
+/// Borrowing the `Universe` keeps MPI running. No message is sent.
+pub fn adopt<'a>(_universe: &'a Universe, comm: &'a SimpleCommunicator) -> Result<OwnedComm<'a>> {
+    // SAFETY: the two borrows keep MPI running and the handle alive.
+    unsafe { from_raw(comm.as_raw()) }
+}
+
+/// Uses a communicator from C, on the thread that started MPI. It is not freed afterwards.
+///
+/// # Safety
+///
+/// For all of `'a`, MPI must be running and `raw` must be null or a live handle.
+pub unsafe fn from_raw<'a>(raw: MPI_Comm) -> Result<OwnedComm<'a>> {
+    ensure!(
+        environment::is_main_thread(),
+        InvalidInput,
+        "a communicator can be adopted only while MPI runs, by the thread that started it"
+    );
+    ensure!(raw != communicator::null(), InvalidInput, "`MPI_COMM_NULL` cannot be adopted");
+    ensure!(!communicator::is_inter(raw)?, InvalidInput, "an inter-communicator cannot be adopted");
+    communicator::return_errors(raw)?;
+    Ok(OwnedComm::new(Comm::new(raw, Session::get()?, Wire::Typed)?, false))
+}
+
+/// Lets `borrower` use `comm` through the `mpi` crate.
+pub fn lend<R>(comm: &Comm, borrower: impl FnOnce(&SimpleCommunicator) -> R) -> R {
+    let lent = ManuallyDrop::new(match comm.raw {
+        raw if raw == communicator::world() => SimpleCommunicator::world(),
+        raw if raw == communicator::this_rank_alone() => SimpleCommunicator::self_comm(),
+        // SAFETY: it is a live intra-communicator, and the wrapper never frees it.
+        raw => unsafe { SimpleCommunicator::from_raw(raw) },
+    });
+    borrower(&lent)
+}
+
+/// The handle of `comm`, for C. It lives as long as `comm`, and must not be freed.
+pub fn as_raw(comm: &Comm) -> MPI_Comm {
+    comm.raw
+}
+
+/// What the derive's `Equivalence` returns.
+#[doc(hidden)]
+pub fn equivalent_datatype<T: Datatype>() -> DatatypeRef<'static> {
+    const {
+        assert!(
+            T::LAYOUT.any_bits,
+            "the `mpi` crate does not validate `bool`s, `char`s and enums: send this type with `hetero::Comm`"
+        );
+    }
+    assert!(environment::is_running(), "MPI is not running");
+    let raw = derived::of::<T>().unwrap_or_else(|error| panic!("{error}"));
+    // SAFETY: the handle is committed, and lives until MPI ends.
+    unsafe { DatatypeRef::from_raw(raw) }
+}

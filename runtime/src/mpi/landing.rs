@@ -1,0 +1,67 @@
+//! Receives that are posted before the message's size is known, and survive one that is too long.
+//!
+//! Open MPI copies a long message straight to a contiguous buffer without looking at the buffer's
+//! size. It does look when the buffer has a gap, so such receives get one, past their real end.
+
+use std::cell::{RefCell, RefMut};
+
+use super::derived::{self, Key};
+use super::sys::datatype::{self, OwnedType, RawType};
+use super::sys::{OVERRUNS_BUFFERS, Region};
+use crate::Result;
+
+/// A message of up to this many bytes lands in an area with room to spare, and is copied from
+/// there. That is faster than probing for its size, or making a datatype for its buffer.
+pub(super) const SMALL: usize = 4096;
+/// A landing area is slots of `SMALL` bytes, this far apart.
+const SLOT: usize = SMALL + 64;
+/// The bytes that a request needs for a landing area of its own.
+pub(super) const OWN_AREA: usize = 2 * SLOT;
+/// MPICH tells a message's size only if it fits. Pages that are never written cost nothing.
+const SHARED_AREA: usize = 4096 * SLOT;
+
+pub(super) struct Landing {
+    slot: RawType,
+    shared: RefCell<Vec<u8>>,
+    /// Where the first bytes that are too many go. Nothing reads them.
+    sink: *mut u8,
+}
+
+impl Landing {
+    pub fn new() -> Result<Self> {
+        let slot = derived::cached(Key::LandingSlot, || {
+            OwnedType::element(&[(0, SMALL, datatype::byte())], SLOT)
+        })?;
+        let sink = Box::into_raw(Box::new([0_u8; 8])).cast();
+        Ok(Self { slot, shared: RefCell::new(vec![0; SHARED_AREA]), sink })
+    }
+
+    /// The area for blocking receives.
+    #[inline]
+    pub fn shared(&self) -> RefMut<'_, Vec<u8>> {
+        self.shared.borrow_mut()
+    }
+
+    /// A region over the `len` bytes of a landing area, whose first `SMALL` are contiguous.
+    #[inline]
+    pub fn area(&self, start: *mut u8, len: usize) -> Region {
+        match OVERRUNS_BUFFERS {
+            true => Region { start, count: len / SLOT, datatype: self.slot },
+            false => Region::bytes(start, len),
+        }
+    }
+
+    /// Passes on a region that takes what `region` does, and nothing beyond it.
+    pub fn fence<R>(&self, region: Region, post: impl FnOnce(Region) -> Result<R>) -> Result<R> {
+        if !OVERRUNS_BUFFERS {
+            return post(region);
+        }
+        // Two bytes apart make a gap wherever `region` is, and even if it is empty.
+        let sink =
+            (self.sink.expose_provenance() as isize).wrapping_sub(region.start.addr() as isize);
+        let byte = datatype::byte();
+        let blocks = [(0, region.count, region.datatype), (sink, 1, byte), (sink + 2, 1, byte)];
+        let fenced = OwnedType::of_blocks(&blocks)?;
+        post(Region { start: region.start, count: 1, datatype: fenced.raw() })
+    }
+}

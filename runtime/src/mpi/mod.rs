@@ -1,0 +1,33 @@
+//! Messages, requests and collectives on a [`Comm`].
+
+mod address;
+mod agreement;
+mod broadcast;
+mod c_header;
+mod comm;
+mod derived;
+mod format;
+mod gather;
+pub mod interop;
+mod label;
+mod landing;
+mod persistent;
+mod point_to_point;
+mod reduce;
+mod request;
+mod run;
+mod session;
+mod shares;
+mod staging;
+mod sys;
+pub(crate) mod testing;
+mod transfer;
+mod watch;
+
+pub use address::{Any, Peer, Status, Tag};
+pub use c_header::c_header;
+pub use comm::{Comm, OwnedComm};
+pub use format::Wire;
+pub use persistent::{AllStarted, Persistent, Started, start_all};
+pub use request::{Request, wait_all, wait_any};
+pub use run::{Outcome, run};

@@ -1,0 +1,204 @@
+//! Reductions and scans. Values are combined in rank order.
+
+use std::any::Any;
+use std::mem::MaybeUninit;
+use std::panic::{self, AssertUnwindSafe};
+use std::slice;
+
+use super::comm::Call;
+use super::format::as_uninit;
+use super::sys::collective::{self, Operation, Scope};
+use super::sys::{Region, datatype};
+use super::{Comm, Wire, derived};
+use crate::datatype::{Layout, Scalar, Shape, pack};
+use crate::ops::{Builtin, Reduction};
+use crate::{BufferMut, Datatype, Result};
+
+/// Longer buffers go in pieces of about this many bytes, which bounds counts and staging.
+const PIECE: usize = 1 << 26;
+
+impl Comm {
+    /// Gives every rank the `value`s of all, combined by `op` (`MPI_Allreduce`).
+    #[track_caller]
+    pub fn all_reduce<T: Datatype>(&self, value: T, op: impl Reduction<T>) -> Result<T> {
+        Ok(self.call("all_reduce").reduce_value(Scope::All, value, op)?.unwrap_or(value))
+    }
+
+    /// Gives `root` the `value`s of all, combined by `op`. The others get `None` (`MPI_Reduce`).
+    #[track_caller]
+    pub fn reduce<T: Datatype>(
+        &self,
+        value: T,
+        op: impl Reduction<T>,
+        root: usize,
+    ) -> Result<Option<T>> {
+        self.call("reduce").reduce_value(Scope::Root(root), value, op)
+    }
+
+    /// Combines the `value`s of the ranks up to and including this one (`MPI_Scan`).
+    #[track_caller]
+    pub fn inclusive_scan<T: Datatype>(&self, value: T, op: impl Reduction<T>) -> Result<T> {
+        Ok(self.call("inclusive_scan").reduce_value(Scope::Inclusive, value, op)?.unwrap_or(value))
+    }
+
+    /// Combines the `value`s of the ranks before this one. Rank 0 gets `None` (`MPI_Exscan`).
+    #[track_caller]
+    pub fn exclusive_scan<T: Datatype>(
+        &self,
+        value: T,
+        op: impl Reduction<T>,
+    ) -> Result<Option<T>> {
+        self.call("exclusive_scan").reduce_value(Scope::Exclusive, value, op)
+    }
+
+    /// Does [`all_reduce`](Self::all_reduce) in place on each element of equally long buffers.
+    #[track_caller]
+    pub fn all_reduce_each<B: BufferMut + ?Sized>(
+        &self,
+        buffer: &mut B,
+        op: impl Reduction<B::Element>,
+    ) -> Result<()> {
+        self.call("all_reduce_each").reduce_each(Scope::All, buffer, op)
+    }
+
+    /// Like [`all_reduce_each`](Self::all_reduce_each), but only the buffer of `root` changes.
+    #[track_caller]
+    pub fn reduce_each<B: BufferMut + ?Sized>(
+        &self,
+        buffer: &mut B,
+        op: impl Reduction<B::Element>,
+        root: usize,
+    ) -> Result<()> {
+        self.call("reduce_each").reduce_each(Scope::Root(root), buffer, op)
+    }
+
+    fn gets_result(&self, scope: Scope) -> bool {
+        match scope {
+            Scope::Root(root) => self.rank() == root,
+            Scope::Exclusive => self.rank() > 0,
+            Scope::All | Scope::Inclusive => true,
+        }
+    }
+
+    /// The ranks have agreed on the length, or there is one small element.
+    fn reduce_in_place<T: Datatype, Op: Reduction<T>>(
+        &self,
+        scope: Scope,
+        values: &mut [T],
+        op: &Op,
+    ) -> Result<()> {
+        let size = T::LAYOUT.packed_size;
+        if size == 0 {
+            return Ok(());
+        }
+        let mut failure = Ok(Ok(()));
+        for piece in values.chunks_mut(PIECE.div_ceil(size)) {
+            let pool = &self.session.pool;
+            let (mut ours, mut result) =
+                (pool.take(piece.len() * size)?, pool.take(piece.len() * size)?);
+            pack::pack(piece, &mut ours);
+
+            let mut custom = |left, right, len| {
+                if let Ok(Ok(())) = failure {
+                    // SAFETY: MPI passes `len` items of `size` bytes in each of two buffers.
+                    failure = unsafe { combine_packed(op, left, right, len) };
+                }
+            };
+            let (mut operation, count, datatype) = match Op::BUILTIN.zip(scalar_of(T::LAYOUT)) {
+                Some((builtin, scalar)) if self.trusts_library(builtin, scalar) => (
+                    Operation::Predefined(builtin),
+                    ours.len() / scalar.size(),
+                    datatype::scalar(scalar),
+                ),
+                _ => (Operation::Custom(&mut custom), piece.len(), derived::bytes(size)?),
+            };
+            let from = Region { start: ours.start(), count, datatype };
+            // SAFETY: both buffers hold the piece, whose count fits an `int`.
+            unsafe { collective::reduce(self.raw, scope, from, result.start(), &mut operation)? };
+            if matches!(failure, Ok(Ok(()))) && self.gets_result(scope) {
+                // SAFETY: unpacking writes only valid elements.
+                failure = Ok(pack::unpack(&result, unsafe { as_uninit(piece) }));
+            }
+        }
+        failure.unwrap_or_else(|panic| panic::resume_unwind(panic))
+    }
+
+    /// Whether to use MPI's own op. Libraries have saturated small integers, compared unsigned ones
+    /// as signed, and differ on NaNs; but a rank in another language has nothing else.
+    fn trusts_library(&self, builtin: Builtin, scalar: Scalar) -> bool {
+        match (builtin, scalar) {
+            (_, Scalar::Bool | Scalar::I128 | Scalar::U128) => false,
+            _ if self.wire() == Wire::Typed => true,
+            (Builtin::Min | Builtin::Max, _) => matches!(scalar, Scalar::I32 | Scalar::I64),
+            _ => scalar.size() >= 4,
+        }
+    }
+}
+
+impl Call<'_> {
+    fn reduce_value<T: Datatype>(
+        self,
+        scope: Scope,
+        mut value: T,
+        op: impl Reduction<T>,
+    ) -> Result<Option<T>> {
+        self.collective::<T, _>(root_of(scope), |call| {
+            call.agree_on_value()?;
+            self.comm.reduce_in_place(scope, slice::from_mut(&mut value), &op)?;
+            Ok(self.comm.gets_result(scope).then_some(value))
+        })
+    }
+
+    fn reduce_each<B: BufferMut + ?Sized>(
+        self,
+        scope: Scope,
+        buffer: &mut B,
+        op: impl Reduction<B::Element>,
+    ) -> Result<()> {
+        self.collective::<B::Element, _>(root_of(scope), |call| {
+            buffer.with_slice_mut(|values| {
+                call.agree_on_len(values.len())?;
+                self.comm.reduce_in_place(scope, values, &op)
+            })
+        })
+    }
+}
+
+fn root_of(scope: Scope) -> Option<usize> {
+    if let Scope::Root(root) = scope { Some(root) } else { None }
+}
+
+fn scalar_of(layout: &Layout) -> Option<Scalar> {
+    if let Shape::Scalar(scalar) = layout.innermost().shape { Some(scalar) } else { None }
+}
+
+/// Combines packed elements into `right`. A panic is caught, since it cannot pass through MPI.
+///
+/// # Safety
+///
+/// `left` and `right` must be distinct buffers of `len` packed elements.
+unsafe fn combine_packed<T: Datatype>(
+    op: &impl Reduction<T>,
+    left: *const u8,
+    right: *mut u8,
+    len: usize,
+) -> Result<Result<()>, Box<dyn Any + Send>> {
+    let size = T::LAYOUT.packed_size;
+    let read = |bytes: &[u8]| {
+        let mut value = MaybeUninit::<T>::uninit();
+        pack::unpack(bytes, slice::from_mut(&mut value))?;
+        // SAFETY: it has been unpacked.
+        Ok(unsafe { value.assume_init() })
+    };
+    panic::catch_unwind(AssertUnwindSafe(|| {
+        (0..len).try_for_each(|index| {
+            // SAFETY: the caller's promise.
+            let (left, right) = unsafe {
+                let left = slice::from_raw_parts(left.add(index * size), size);
+                (left, slice::from_raw_parts_mut(right.add(index * size), size))
+            };
+            pack::pack(&[op.combine(read(left)?, read(right)?)], right);
+            Ok(())
+        })
+    }))
+}

@@ -1,0 +1,91 @@
+//! The only module that calls MPI. It turns status codes into `Result`s and hides 32-bit counts.
+//!
+//! A function here is safe if it can go wrong only through a dead handle or the wrong thread.
+//! `Comm` rules both out: it is not `Send`, and is lent only while MPI runs.
+
+pub(super) mod collective;
+pub(super) mod communicator;
+pub(super) mod datatype;
+pub(super) mod environment;
+pub(super) mod message;
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_int, c_void};
+
+use mpi::ffi;
+
+use crate::Error;
+use crate::error::{Result, error};
+use datatype::{OwnedType, RawType};
+
+pub(super) type RawComm = ffi::MPI_Comm;
+
+/// Open MPI writes the whole of a long message to a contiguous buffer that is too short for it,
+/// and only then reports the truncation. Libraries with MPICH's integer handles do not.
+pub(super) const OVERRUNS_BUFFERS: bool = size_of::<RawComm>() != size_of::<c_int>();
+
+thread_local! {
+    /// Whether the MPI call under way is one whose status code will be read.
+    static CHECKED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Calls an MPI function, with its errors returned as a status code.
+macro_rules! status {
+    ($function:ident($($argument:expr),* $(,)?)) => {{
+        $crate::mpi::sys::CHECKED.set(true);
+        let code = ::mpi::ffi::$function($($argument),*);
+        $crate::mpi::sys::CHECKED.set(false);
+        code
+    }};
+}
+
+/// Calls an MPI function, with its errors returned as an `Err`.
+macro_rules! call {
+    ($function:ident($($arguments:tt)*)) => {
+        match $crate::mpi::sys::status!($function($($arguments)*)) {
+            0 => Ok(()),
+            code => Err($crate::mpi::sys::failure(stringify!($function), code)),
+        }
+    };
+}
+
+use {call, status};
+
+#[cold]
+fn failure(function: &str, code: c_int) -> Error {
+    let mut text = [0_u8; ffi::MPI_MAX_ERROR_STRING as usize + 1];
+    // SAFETY: `text` has the room that MPI asks for.
+    unsafe { ffi::MPI_Error_string(code, text.as_mut_ptr().cast(), &mut 0) };
+    let text = CStr::from_bytes_until_nul(&text).unwrap_or_default();
+    error!(System, "{function} failed: {}", text.to_string_lossy())
+}
+
+/// Memory as MPI sees it: `count` items of `datatype` at `start`.
+#[derive(Clone, Copy)]
+pub(super) struct Region {
+    pub start: *mut u8,
+    pub count: usize,
+    pub datatype: RawType,
+}
+
+impl Region {
+    #[inline]
+    pub fn bytes(start: *const u8, count: usize) -> Self {
+        Self { start: start.cast_mut(), count, datatype: datatype::byte() }
+    }
+
+    /// Passes on the region as the three arguments that MPI takes. A count past `int` becomes one
+    /// item of a datatype, which MPI keeps alive for as long as a request needs it.
+    #[inline]
+    fn pass<R>(self, to: impl FnOnce(*mut c_void, c_int, RawType) -> Result<R>) -> Result<R> {
+        let whole;
+        let (count, datatype) = match c_int::try_from(self.count) {
+            Ok(count) => (count, self.datatype),
+            Err(_) => {
+                whole = OwnedType::of_blocks(&[(0, self.count, self.datatype)])?;
+                (1, whole.raw())
+            }
+        };
+        to(self.start.cast(), count, datatype)
+    }
+}

@@ -1,0 +1,105 @@
+//! The named ops. Each works on scalars, and element by element on arrays and tuples.
+
+use super::Reduction;
+
+macro_rules! builtins {
+    ($($(#[$doc:meta])* $op:ident { $($($type:ty),+ => |$a:ident, $b:ident| $body:expr;)+ })*) => {
+        /// Which named op a [`Reduction`] is, for back ends that have their own.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Builtin {
+            $($(#[$doc])* $op),*
+        }
+
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, Default)]
+            pub struct $op;
+
+            $($(impl Reduction<$type> for $op {
+                const BUILTIN: Option<Builtin> = Some(Builtin::$op);
+
+                #[inline]
+                fn combine(&self, $a: $type, $b: $type) -> $type {
+                    $body
+                }
+            })+)+
+
+            impl<T: Copy, const N: usize> Reduction<[T; N]> for $op
+            where
+                Self: Reduction<T>,
+            {
+                const BUILTIN: Option<Builtin> = Some(Builtin::$op);
+
+                #[inline]
+                fn combine(&self, left: [T; N], right: [T; N]) -> [T; N] {
+                    std::array::from_fn(|index| self.combine(left[index], right[index]))
+                }
+            }
+
+            tuple!($op: 0 A, 1 B);
+            tuple!($op: 0 A, 1 B, 2 C);
+            tuple!($op: 0 A, 1 B, 2 C, 3 D);
+        )*
+    };
+}
+
+macro_rules! tuple {
+    ($op:ident: $($index:tt $type:ident),*) => {
+        impl<$($type),*> Reduction<($($type),*)> for $op
+        where
+            $(Self: Reduction<$type>),*
+        {
+            const BUILTIN: Option<Builtin> = Some(Builtin::$op);
+
+            #[inline]
+            fn combine(&self, left: ($($type),*), right: ($($type),*)) -> ($($type),*) {
+                ($(self.combine(left.$index, right.$index)),*)
+            }
+        }
+    };
+}
+
+macro_rules! with_integers {
+    ($($integer:ty),*) => {
+        builtins! {
+            /// Addition. Integers wrap.
+            Sum {
+                $($integer),* => |a, b| a.wrapping_add(b);
+                f32, f64 => |a, b| a + b;
+            }
+            /// Multiplication. Integers wrap.
+            Product {
+                $($integer),* => |a, b| a.wrapping_mul(b);
+                f32, f64 => |a, b| a * b;
+            }
+            /// The lesser value. A NaN loses to any number, as in [`f64::min`].
+            Min { $($integer),*, f32, f64 => |a, b| a.min(b); }
+            /// The greater value. A NaN loses to any number, as in [`f64::max`].
+            Max { $($integer),*, f32, f64 => |a, b| a.max(b); }
+            /// `&` on integers, and "all" on `bool`s.
+            BitAnd { $($integer),*, bool => |a, b| a & b; }
+            /// `|` on integers, and "any" on `bool`s.
+            BitOr { $($integer),*, bool => |a, b| a | b; }
+            /// `^` on integers and `bool`s.
+            BitXor { $($integer),*, bool => |a, b| a ^ b; }
+        }
+    };
+}
+
+with_integers!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+
+#[cfg(feature = "num-complex")]
+impl<T> Reduction<num_complex::Complex<T>> for Sum
+where
+    Self: Reduction<T>,
+{
+    const BUILTIN: Option<Builtin> = Some(Builtin::Sum);
+
+    fn combine(
+        &self,
+        left: num_complex::Complex<T>,
+        right: num_complex::Complex<T>,
+    ) -> num_complex::Complex<T> {
+        num_complex::Complex::new(self.combine(left.re, right.re), self.combine(left.im, right.im))
+    }
+}

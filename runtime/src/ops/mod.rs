@@ -1,0 +1,30 @@
+//! Ways to combine two values, for reductions across ranks and for algorithms.
+
+mod builtin;
+
+pub use builtin::{BitAnd, BitOr, BitXor, Max, Min, Product, Sum};
+
+/// An associative way to combine two `T`s into one. It need not be commutative.
+///
+/// The unit structs of this module and closures such as `|a: T, b: T| ...` have it. It is `Sync`
+/// so that it cannot hold a communicator, since MPI forbids communication inside a reduction.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot combine two `{T}`s",
+    note = "use an op of `hetero::ops` on numbers, or a closure with typed parameters: `|a: {T}, b: {T}| ...`"
+)]
+pub trait Reduction<T>: Sync {
+    #[doc(hidden)]
+    const BUILTIN: Option<builtin::Builtin> = None;
+
+    #[doc(hidden)]
+    fn combine(&self, left: T, right: T) -> T;
+}
+
+impl<T, F: Fn(T, T) -> T + Sync> Reduction<T> for F {
+    fn combine(&self, left: T, right: T) -> T {
+        self(left, right)
+    }
+}
+
+#[cfg(feature = "mpi")]
+pub(crate) use builtin::Builtin;

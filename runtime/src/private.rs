@@ -1,0 +1,34 @@
+//! What generated code and `cargo hetero` use. None of it is a stable interface.
+
+pub use hetero_macros::{CloneFields, CopyFields};
+
+pub use crate::datatype::{Field, Layout, Visitor};
+#[cfg(feature = "mpi")]
+pub use crate::mpi::testing::test;
+
+/// Lets the `mpi` crate's own calls take a derived type.
+#[cfg(feature = "mpi")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __equivalence {
+    ([$($generics:tt)*] [$($type_and_bounds:tt)*]) => {
+        // SAFETY: the datatype describes the type, which has no invalid bit patterns.
+        #[automatically_derived]
+        unsafe impl $($generics)* $crate::mpi::interop::mpi::datatype::Equivalence for $($type_and_bounds)* {
+            type Out = $crate::mpi::interop::mpi::datatype::DatatypeRef<'static>;
+
+            // Inlining delays the check of the type until this is used.
+            #[inline(always)]
+            fn equivalent_datatype() -> $crate::mpi::interop::mpi::datatype::DatatypeRef<'static> {
+                $crate::mpi::interop::equivalent_datatype::<Self>()
+            }
+        }
+    };
+}
+
+#[cfg(not(feature = "mpi"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __equivalence {
+    ($($ignored:tt)*) => {};
+}
