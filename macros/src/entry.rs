@@ -1,7 +1,7 @@
 //! `#[main]` and `#[test]`: a function of the world becomes one that starts and ends MPI.
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
 use syn::parse::Parser;
 use syn::{Expr, ItemFn, Visibility};
 
@@ -13,7 +13,9 @@ pub fn main(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
     }
     let function = check(item)?;
     let ident = function.sig.ident.clone();
-    Ok(wrap(function, quote!(::hetero::mpi::run(#ident))))
+    let call =
+        quote_spanned!(Span::call_site().located_at(ident.span())=> ::hetero::mpi::run(#ident));
+    Ok(wrap(function, call))
 }
 
 pub fn test(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {

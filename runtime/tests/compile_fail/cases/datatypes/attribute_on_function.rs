@@ -1,0 +1,4 @@
+#[hetero::datatype]
+fn record() {} //~ expected a struct or an enum
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[hetero::datatype(packed)] //~ takes no arguments
+struct Record(u32);
+
+fn main() {}

@@ -1,0 +1,7 @@
+#[hetero::datatype]
+enum Event {
+    Stop,
+    Move(f64), //~ use a struct of a field-less enum and the data
+}
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[hetero::datatype]
+enum Never {} //~ no value to send
+
+fn main() {}

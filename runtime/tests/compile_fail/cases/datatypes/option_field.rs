@@ -1,0 +1,7 @@
+#[hetero::datatype]
+struct Record {
+    id: u32,
+    parent: Option<u32>, //~ not plain data
+}
+
+fn main() {}

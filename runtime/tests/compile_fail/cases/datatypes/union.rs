@@ -1,0 +1,7 @@
+#[hetero::datatype]
+union Bits { //~ a union cannot be a datatype
+    integer: u32,
+    float: f32,
+}
+
+fn main() {}

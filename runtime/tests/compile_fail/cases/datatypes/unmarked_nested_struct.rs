@@ -1,0 +1,9 @@
+#[derive(Clone, Copy)]
+struct Motion(f32);
+
+#[hetero::datatype]
+struct Particle {
+    motion: Motion, //~ put `#[hetero::datatype]` on
+}
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[hetero::test]
+async fn waits(_: &hetero::Comm) {} //~ cannot be `async`
+
+fn main() {}

@@ -1,0 +1,8 @@
+use hetero::mpi::interop::mpi::datatype::Equivalence;
+
+#[hetero::datatype]
+struct Flag(bool);
+
+fn main() {
+    Flag::equivalent_datatype(); //~? does not validate
+}

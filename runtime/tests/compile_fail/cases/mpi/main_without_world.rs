@@ -1,0 +1,2 @@
+#[hetero::main]
+fn main() {} //~ must take one parameter
