@@ -8,6 +8,11 @@ use std::ptr;
 use super::{Datatype, Scalar, Shape, Visitor};
 use crate::error::{Result, error};
 
+/// From this many bytes up, copying waits for main memory.
+const BEYOND_CACHE: usize = 1 << 21;
+/// Such a copy advances at several places at once, which keeps more loads in flight.
+const LANES: usize = 4;
+
 /// Writes `values` to `wire`, which has exactly the room for them.
 #[inline]
 pub(crate) fn pack<T: Datatype>(values: &[T], wire: &mut [u8]) {
@@ -65,9 +70,16 @@ unsafe fn copy<T: Datatype, const TO_WIRE: bool>(memory: *mut T, wire: *mut u8, 
     let mut copier = Copier::<TO_WIRE> { parent: memory.cast(), wire };
     if T::LAYOUT.dense {
         copier.run(0, len * size_of::<T>());
-    } else {
-        (0..len).for_each(|index| copier.field::<T>(index * size_of::<T>()));
+        return;
     }
+    let lane = if len * size_of::<T>() >= BEYOND_CACHE { len / LANES } else { 0 };
+    for step in 0..lane {
+        for index in (0..LANES).map(|it| it * lane + step) {
+            copier.wire = wire.wrapping_add(index * T::LAYOUT.packed_size);
+            copier.field::<T>(index * size_of::<T>());
+        }
+    }
+    (LANES * lane..len).for_each(|index| copier.field::<T>(index * size_of::<T>()));
 }
 
 /// Made only by [`copy`], whose contract keeps both pointers in bounds.

@@ -5,6 +5,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::Wire;
 use super::comm::Call;
 use super::label::{Label, read_text, write_text};
 use super::sys::collective::{self, Operation, Pattern, Scope};
@@ -15,6 +16,8 @@ use crate::ops::Builtin;
 
 /// Libraries copy a message of up to this many bytes through a buffer of their own, with a check.
 const EAGER: usize = 256;
+/// The same holds up to here for the transports that can overrun, with less to spare.
+const EAGER_IN_ALL: usize = 2048;
 /// The room for a call's name and root in check mode.
 const CALL_LEN: usize = 48;
 
@@ -58,12 +61,9 @@ impl Collective<'_> {
         let (comm, max) = (self.call.comm.raw, &mut Operation::Predefined(Builtin::Max));
         // SAFETY: both arrays have four elements, which is too few to overrun anything.
         unsafe { collective::reduce(comm, Scope::All, ours, most.as_mut_ptr().cast(), max)? };
-        ensure!(
-            most[..2] == [key, !key],
-            Mismatch,
-            "another rank is in a different collective, or has another root or element type\n\
-             help: run with HETERO_CHECK=1 to see which"
-        );
+        if most[..2] != [key, !key] {
+            return Err(mismatch());
+        }
         Ok((!most[3] as usize, most[2] as usize))
     }
 
@@ -84,6 +84,18 @@ impl Collective<'_> {
     #[inline]
     pub fn agree_on_value(self) -> Result<()> {
         if self.element.packed_size > EAGER { self.agree_on_len(1) } else { Ok(()) }
+    }
+
+    /// Like [`agree_on_value`](Self::agree_on_value), where one message may hold every rank's.
+    #[inline]
+    pub fn agree_on_values(self) -> Result<()> {
+        let comm = self.call.comm;
+        let is_long = self.element.packed_size * comm.size() > EAGER_IN_ALL;
+        if is_long && comm.wire() == Wire::Packed {
+            self.agree_on_len(1)
+        } else {
+            self.agree_on_value()
+        }
     }
 
     /// Compares the call and type with every other rank's, by name.
@@ -122,4 +134,13 @@ impl Collective<'_> {
         }
         Ok(())
     }
+}
+
+#[cold]
+pub(super) fn mismatch() -> crate::Error {
+    error!(
+        Mismatch,
+        "another rank is in a different collective, or has another root or element type\n\
+         help: run with HETERO_CHECK=1 to see which"
+    )
 }

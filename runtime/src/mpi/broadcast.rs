@@ -3,8 +3,9 @@
 use std::mem::MaybeUninit;
 use std::slice;
 
-use super::format::{Format, as_uninit, filled};
+use super::format::Format;
 use super::sys::collective;
+use super::uninit::{as_uninit, filled};
 use super::{Comm, Wire};
 use crate::{Buffer, BufferMut, Datatype, Result};
 

@@ -23,6 +23,8 @@ pub struct Comm {
     rank: usize,
     size: usize,
     wire: Cell<Wire>,
+    /// The bytes of a share in the last `all_to_all_into`, if those were few. All ranks have the same.
+    pub(super) room_in_notes: Cell<usize>,
 }
 
 /// A call as its errors name it.
@@ -36,7 +38,8 @@ pub(super) struct Call<'a> {
 impl Comm {
     pub(super) fn new(raw: RawComm, session: &'static Session, wire: Wire) -> Result<Self> {
         let (rank, size) = communicator::rank_and_size(raw)?;
-        let comm = Self { raw, session, rank, size, wire: Cell::new(wire) };
+        let comm =
+            Self { raw, session, rank, size, wire: Cell::new(wire), room_in_notes: Cell::new(0) };
         comm.set_wire(wire);
         Ok(comm)
     }

@@ -1,7 +1,7 @@
 //! How the elements of a buffer become a message, and a message becomes elements.
 
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use std::mem::{self, MaybeUninit};
 use std::ptr;
 
 use super::label::Label;
@@ -154,7 +154,11 @@ impl<T: Datatype> Format<T> {
             return receive(self.region(values.as_mut_ptr().cast(), values.len()));
         }
         let mut staging = self.staging(values.len())?;
-        receive(self.region(staging.start(), values.len()))?;
+        if let Err(error) = receive(self.region(staging.start(), values.len())) {
+            // A collective that fails can leave receives posted.
+            mem::forget(staging);
+            return Err(error);
+        }
         self.decode(&staging, values)
     }
 
@@ -231,30 +235,4 @@ impl<T: Datatype> Format<T> {
 #[cold]
 pub(super) fn from_sender(error: crate::Error, arrival: Arrival) -> crate::Error {
     error.context(format_args!("from rank {} with tag {}", arrival.source, arrival.tag))
-}
-
-/// # Safety
-///
-/// Only valid elements may be written to the result.
-#[inline]
-pub(super) unsafe fn as_uninit<T>(values: &mut [T]) -> &mut [MaybeUninit<T>] {
-    // SAFETY: the layouts are the same, and the caller keeps the elements valid.
-    unsafe { &mut *(ptr::from_mut(values) as *mut [MaybeUninit<T>]) }
-}
-
-/// A vector of `len` elements.
-///
-/// # Safety
-///
-/// If `fill` succeeds, it must have initialised them all.
-#[inline]
-pub(super) unsafe fn filled<T>(
-    len: usize,
-    fill: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<()>,
-) -> Result<Vec<T>> {
-    let mut values = super::staging::allocate(len)?;
-    fill(&mut values.spare_capacity_mut()[..len])?;
-    // SAFETY: the caller's promise.
-    unsafe { values.set_len(len) };
-    Ok(values)
 }

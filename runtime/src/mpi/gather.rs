@@ -1,14 +1,15 @@
-//! Gather, scatter and all-to-all. Lengths may differ from rank to rank, unless a call says not.
+//! Gather, scatter and all-to-all. Lengths may differ from rank to rank.
 
 use std::{iter, slice};
 
 use super::Comm;
 use super::agreement::Collective;
-use super::format::{Format, as_uninit, filled};
+use super::format::Format;
 use super::shares::{end_to_end, total};
 use super::sys::collective::{self, Pattern};
+use super::uninit::filled;
 use crate::error::{Result, ensure};
-use crate::{Buffer, BufferMut, Datatype};
+use crate::{Buffer, Datatype};
 
 impl Comm {
     /// Gives `root` the `data` of all ranks, joined in rank order. The others get `None`.
@@ -35,7 +36,7 @@ impl Comm {
     #[track_caller]
     pub fn gather_value<T: Datatype>(&self, value: T, root: usize) -> Result<Option<Vec<T>>> {
         self.call("gather_value").collective::<T, _>(Some(root), |call| {
-            call.agree_on_value()?;
+            call.agree_on_values()?;
             let values = self.move_values(Pattern::Gather { root }, slice::from_ref(&value))?;
             Ok((self.rank() == root).then_some(values))
         })
@@ -76,7 +77,7 @@ impl Comm {
     #[track_caller]
     pub fn all_gather_value<T: Datatype>(&self, value: T) -> Result<Vec<T>> {
         self.call("all_gather_value").collective::<T, _>(None, |call| {
-            call.agree_on_value()?;
+            call.agree_on_values()?;
             self.move_values(Pattern::AllGather, slice::from_ref(&value))
         })
     }
@@ -114,39 +115,6 @@ impl Comm {
         })
     }
 
-    /// Sends each rank an equal share of `data`, and fills `buffer` with theirs (`MPI_Alltoall`).
-    ///
-    /// Both have one length on all ranks. This is the fastest form: it allocates nothing.
-    #[track_caller]
-    pub fn all_to_all_into<B, C>(&self, data: &B, buffer: &mut C) -> Result<()>
-    where
-        B: Buffer + ?Sized,
-        C: BufferMut<Element = B::Element> + ?Sized,
-    {
-        self.call("all_to_all_into").collective::<B::Element, _>(None, |call| {
-            data.with_slice(|from| {
-                buffer.with_slice_mut(|to| {
-                    let (len, room, size) = (from.len(), to.len(), self.size());
-                    ensure!(
-                        len == room,
-                        Length,
-                        "{len} elements are sent, but the buffer holds {room}"
-                    );
-                    ensure!(
-                        len % size == 0,
-                        Length,
-                        "{len} elements do not divide among {size} ranks"
-                    );
-                    call.agree_on_len(len)?;
-                    // SAFETY: receiving writes only valid elements.
-                    self.move_equal_shares(Pattern::AllToAll, len / size, from, unsafe {
-                        as_uninit(to)
-                    })
-                })
-            })
-        })
-    }
-
     /// Sends each element of `data` to the rank that `destination` names, which may be this one.
     ///
     /// Returns what came here: first by the rank it came from, then in the order it had there.
@@ -157,10 +125,12 @@ impl Comm {
         destination: impl FnMut(&B::Element) -> usize,
     ) -> Result<Vec<B::Element>> {
         let call = self.call("route");
-        let (sorted, sent) =
-            call.run(|| data.with_slice(|it| self.sort_by_rank(it, destination)))?;
+        // The closure runs outside the collective, so that it may itself communicate.
+        let sorted = data.with_slice(|values| self.sort_by_rank(values, destination));
         call.collective::<B::Element, _>(None, |call| {
-            call.agree(0)?;
+            let (_, failed) = call.agree(sorted.is_err().into())?;
+            let (sorted, sent) = sorted?;
+            ensure!(failed == 0, InvalidInput, "another rank could not route its elements");
             let lens = self.move_values(Pattern::AllToAll, &sent)?;
             self.move_shares(&sorted, end_to_end(&sent), &lens)
         })

@@ -71,7 +71,7 @@ pub fn equivalent_datatype<T: Datatype>() -> DatatypeRef<'static> {
             "the `mpi` crate does not validate `bool`s, `char`s and enums: send this type with `hetero::Comm`"
         );
     }
-    assert!(environment::is_running(), "MPI is not running");
+    assert!(environment::allows_this_thread(), "MPI is not running, or does not allow this thread");
     let raw = derived::of::<T>().unwrap_or_else(|error| panic!("{error}"));
     // SAFETY: the handle is committed, and lives until MPI ends.
     unsafe { DatatypeRef::from_raw(raw) }

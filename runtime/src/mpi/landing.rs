@@ -8,7 +8,7 @@ use std::cell::{RefCell, RefMut};
 use super::derived::{self, Key};
 use super::sys::datatype::{self, OwnedType, RawType};
 use super::sys::{OVERRUNS_BUFFERS, Region};
-use crate::Result;
+use crate::{Result, settings};
 
 /// A message of up to this many bytes lands in an area with room to spare, and is copied from
 /// there. That is faster than probing for its size, or making a datatype for its buffer.
@@ -25,15 +25,19 @@ pub(super) struct Landing {
     shared: RefCell<Vec<u8>>,
     /// Where the first bytes that are too many go. Nothing reads them.
     sink: *mut u8,
+    /// Whether Open MPI has put the whole job on this host.
+    is_one_host: bool,
 }
 
 impl Landing {
-    pub fn new() -> Result<Self> {
+    pub fn new(world_size: usize) -> Result<Self> {
         let slot = derived::cached(Key::LandingSlot, || {
             OwnedType::element(&[(0, SMALL, datatype::byte())], SLOT)
         })?;
         let sink = Box::into_raw(Box::new([0_u8; 8])).cast();
-        Ok(Self { slot, shared: RefCell::new(vec![0; SHARED_AREA]), sink })
+        let on_this_host = settings::text("OMPI_COMM_WORLD_LOCAL_SIZE");
+        let is_one_host = on_this_host == Some(world_size.to_string());
+        Ok(Self { slot, shared: RefCell::new(vec![0; SHARED_AREA]), sink, is_one_host })
     }
 
     /// The area for blocking receives.
@@ -49,6 +53,13 @@ impl Landing {
             true => Region { start, count: len / SLOT, datatype: self.slot },
             false => Region::bytes(start, len),
         }
+    }
+
+    /// Whether to fence packed bytes that need no fence. Through shared memory, a gap makes both
+    /// ranks copy at once, where the kernel would copy alone. On a network it would add a copy.
+    #[inline]
+    pub fn is_faster_fenced(&self, bytes: Region) -> bool {
+        self.is_one_host && bytes.count > SMALL
     }
 
     /// Passes on a region that takes what `region` does, and nothing beyond it.

@@ -2,6 +2,7 @@
 
 mod address;
 mod agreement;
+mod all_to_all;
 mod broadcast;
 mod c_header;
 mod comm;
@@ -22,6 +23,7 @@ mod staging;
 mod sys;
 pub(crate) mod testing;
 mod transfer;
+mod uninit;
 mod watch;
 
 pub use address::{Any, Peer, Status, Tag};

@@ -5,9 +5,10 @@ use std::slice;
 
 use super::address::Address;
 use super::comm::Call;
-use super::format::{Format, as_uninit, filled, from_sender};
+use super::format::{Format, from_sender};
 use super::sys::Region;
 use super::sys::message::{self, Direction, Envelope, Matched, RawRequest};
+use super::uninit::{as_uninit, filled};
 use super::{Comm, Peer, Status, Tag, landing};
 use crate::error::{Result, ensure};
 use crate::{Buffer, BufferMut, Datatype};
@@ -172,8 +173,14 @@ impl Comm {
         let arrival = message.arrival;
         let status = format.status(arrival, values.len());
         if let (Ok(status), false) = (&status, format.is_labelled()) {
-            // SAFETY: the region has the message's length.
-            let receive = |region| unsafe { message.receive(region) };
+            // SAFETY: the region has the message's length, and a fence takes what it does.
+            let post = |region| unsafe { message.receive(region) };
+            let landing = &self.session.landing;
+            let is_staged = format.is_packed() && !format.receives_in_place();
+            let receive = |region| match is_staged && landing.is_faster_fenced(region) {
+                true => landing.fence(region, post),
+                false => post(region),
+            };
             let received = format.incoming(&mut values[..status.len], receive);
             return received.map(|()| *status).map_err(|error| from_sender(error, arrival));
         }

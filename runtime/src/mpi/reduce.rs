@@ -6,9 +6,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::slice;
 
 use super::comm::Call;
-use super::format::as_uninit;
 use super::sys::collective::{self, Operation, Scope};
 use super::sys::{Region, datatype};
+use super::uninit::as_uninit;
 use super::{Comm, Wire, derived};
 use crate::datatype::{Layout, Scalar, Shape, pack};
 use crate::ops::{Builtin, Reduction};
@@ -80,12 +80,14 @@ impl Comm {
         }
     }
 
-    /// The ranks have agreed on the length, or there is one small element.
+    /// The ranks have agreed on the length, or there is one small element. `open_to_others` says
+    /// that a rank in another language could be making the matching call.
     fn reduce_in_place<T: Datatype, Op: Reduction<T>>(
         &self,
         scope: Scope,
         values: &mut [T],
         op: &Op,
+        open_to_others: bool,
     ) -> Result<()> {
         let size = T::LAYOUT.packed_size;
         if size == 0 {
@@ -105,7 +107,7 @@ impl Comm {
                 }
             };
             let (mut operation, count, datatype) = match Op::BUILTIN.zip(scalar_of(T::LAYOUT)) {
-                Some((builtin, scalar)) if self.trusts_library(builtin, scalar) => (
+                Some((builtin, scalar)) if trusts_library(builtin, scalar, open_to_others) => (
                     Operation::Predefined(builtin),
                     ours.len() / scalar.size(),
                     datatype::scalar(scalar),
@@ -122,16 +124,16 @@ impl Comm {
         }
         failure.unwrap_or_else(|panic| panic::resume_unwind(panic))
     }
+}
 
-    /// Whether to use MPI's own op. Libraries have saturated small integers, compared unsigned ones
-    /// as signed, and differ on NaNs; but a rank in another language has nothing else.
-    fn trusts_library(&self, builtin: Builtin, scalar: Scalar) -> bool {
-        match (builtin, scalar) {
-            (_, Scalar::Bool | Scalar::I128 | Scalar::U128) => false,
-            _ if self.wire() == Wire::Typed => true,
-            (Builtin::Min | Builtin::Max, _) => matches!(scalar, Scalar::I32 | Scalar::I64),
-            _ => scalar.size() >= 4,
-        }
+/// Whether to use MPI's own op. Libraries have saturated small integers, compared unsigned ones as
+/// signed, and differ on NaNs; but a rank in another language has nothing else.
+fn trusts_library(builtin: Builtin, scalar: Scalar, open_to_others: bool) -> bool {
+    match (builtin, scalar) {
+        (_, Scalar::Bool | Scalar::I128 | Scalar::U128) => false,
+        _ if open_to_others => true,
+        (Builtin::Min | Builtin::Max, _) => matches!(scalar, Scalar::I32 | Scalar::I64),
+        _ => scalar.size() >= 4,
     }
 }
 
@@ -144,7 +146,8 @@ impl Call<'_> {
     ) -> Result<Option<T>> {
         self.collective::<T, _>(root_of(scope), |call| {
             call.agree_on_value()?;
-            self.comm.reduce_in_place(scope, slice::from_mut(&mut value), &op)?;
+            let open_to_others = self.comm.wire() == Wire::Typed;
+            self.comm.reduce_in_place(scope, slice::from_mut(&mut value), &op, open_to_others)?;
             Ok(self.comm.gets_result(scope).then_some(value))
         })
     }
@@ -158,7 +161,7 @@ impl Call<'_> {
         self.collective::<B::Element, _>(root_of(scope), |call| {
             buffer.with_slice_mut(|values| {
                 call.agree_on_len(values.len())?;
-                self.comm.reduce_in_place(scope, values, &op)
+                self.comm.reduce_in_place(scope, values, &op, false)
             })
         })
     }

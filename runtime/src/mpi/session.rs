@@ -43,13 +43,14 @@ impl Session {
         communicator::return_errors(communicator::world())?;
         communicator::return_errors(communicator::this_rank_alone())?;
         let check = settings::choice("HETERO_CHECK", &[("0", false), ("1", true)])?;
+        let (world_rank, world_size) = communicator::rank_and_size(communicator::world())?;
         let session = Box::leak(Box::new(Self {
-            world_rank: communicator::rank_and_size(communicator::world())?.0,
+            world_rank,
             max_tag: environment::max_tag()?,
             packs_alike: derived::packs_alike()?,
             watch: (check == Some(true)).then(Watch::spawn),
             pool: Pool::default(),
-            landing: Landing::new()?,
+            landing: Landing::new(world_size)?,
             parked: RefCell::default(),
         }));
         SESSION.set(Some(session));

@@ -3,9 +3,10 @@
 use std::mem::MaybeUninit;
 
 use super::Comm;
-use super::format::{Format, filled};
+use super::format::Format;
 use super::sys::Region;
 use super::sys::collective::{self, Pattern};
+use super::uninit::filled;
 use crate::Datatype;
 use crate::Result;
 

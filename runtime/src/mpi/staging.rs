@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 use std::slice;
 
-use crate::error::{Result, error};
+use super::uninit::allocate;
+use crate::Result;
 
 /// How many idle buffers are kept.
 const KEPT: usize = 8;
@@ -43,14 +44,6 @@ fn zeroed(words: usize) -> Result<Vec<u64>> {
     // A peer chooses some sizes, so a refusal must not abort. `vec!` then gets untouched pages.
     allocate::<u64>(words)?;
     Ok(vec![0; words])
-}
-
-/// An empty vector with room for `len` elements.
-pub(super) fn allocate<T>(len: usize) -> Result<Vec<T>> {
-    let mut values = Vec::new();
-    let bytes = len as u128 * size_of::<T>() as u128;
-    values.try_reserve_exact(len).map_err(|_| error!(System, "no memory for {bytes} bytes"))?;
-    Ok(values)
 }
 
 impl Staging {

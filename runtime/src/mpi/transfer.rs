@@ -5,9 +5,10 @@
 use std::{fmt, mem};
 
 use super::address::Address;
-use super::format::{Format, as_uninit};
+use super::format::Format;
 use super::staging::Staging;
 use super::sys::message::{Arrival, Direction, Envelope, RawRequest};
+use super::uninit::as_uninit;
 use super::{Comm, Status, landing};
 use crate::Datatype;
 use crate::error::{Result, ensure};

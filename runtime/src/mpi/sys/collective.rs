@@ -170,7 +170,8 @@ pub unsafe fn reduce(
     let (to, n, kind, from) = (to.cast(), from.count as c_int, from.datatype, from.start.cast());
     // SAFETY: the module's contract. `operation` outlives the call, and its op is freed after it.
     unsafe {
-        let mut op = ffi::RSMPI_SUM;
+        // An op can reach a leaked communicator through a thread-local, and reduce in its turn.
+        let (mut op, outer) = (ffi::RSMPI_SUM, COMBINE.load(Ordering::Acquire));
         match operation {
             Operation::Predefined(Builtin::Sum) => {}
             Operation::Predefined(Builtin::Product) => op = ffi::RSMPI_PROD,
@@ -191,6 +192,7 @@ pub unsafe fn reduce(
             Scope::Exclusive => call!(MPI_Exscan(from, to, n, kind, op, comm)),
         };
         if let Operation::Custom(_) = operation {
+            COMBINE.store(outer, Ordering::Release);
             call!(MPI_Op_free(&mut op))?;
         }
         result

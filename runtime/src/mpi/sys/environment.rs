@@ -41,7 +41,7 @@ pub fn abort(code: i32) -> ! {
     std::process::exit(code)
 }
 
-pub fn is_running() -> bool {
+fn is_running() -> bool {
     let (mut started, mut ended) = (0, 0);
     // SAFETY: both are allowed at any time, on any thread.
     unsafe {
@@ -56,6 +56,15 @@ pub fn is_main_thread() -> bool {
     let mut main = 0;
     // SAFETY: this is allowed on any thread while MPI runs.
     is_running() && unsafe { ffi::MPI_Is_thread_main(&mut main) } == 0 && main != 0
+}
+
+/// Whether MPI is running, and this thread may call it whatever other threads do.
+pub fn allows_this_thread() -> bool {
+    let mut level = 0;
+    // SAFETY: this is allowed on any thread while MPI runs.
+    let allows_all =
+        || unsafe { ffi::MPI_Query_thread(&mut level) == 0 && level == ffi::RSMPI_THREAD_MULTIPLE };
+    is_main_thread() || is_running().then(allows_all) == Some(true)
 }
 
 /// The library's name and version.
