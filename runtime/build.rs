@@ -12,7 +12,7 @@ fn main() {
 #[cfg(feature = "mpi")]
 mod mpi {
     use std::error::Error;
-    use std::path::Path;
+    use std::path::{Path, PathBuf};
     use std::{env, fs};
 
     const NO_MPI: &str = "no MPI library was found: run `cargo hetero doctor --install`, \
@@ -28,6 +28,12 @@ mod mpi {
             println!("cargo::rerun-if-env-changed={variable}");
         }
         let library = build_probe_mpi::probe().map_err(|_| NO_MPI)?;
+        // The probe passes over a wrapper that it cannot run, and takes some other library.
+        if let Ok(wrapper) = env::var("MPICC")
+            && locate(&wrapper).is_none()
+        {
+            return Err(format!("MPICC is `{wrapper}`, but there is no such program").into());
+        }
         // Debian leaves a wrapper that names no library when only the launcher is installed.
         if library.libs.is_empty() {
             return Err(NO_MPI.into());
@@ -40,13 +46,22 @@ mod mpi {
             env::join_paths(&library.lib_paths)?.display(),
         );
         // `mpi-sys` does not watch the variables above, and nothing here can make it run again.
-        let last_found = Path::new(&env::var("OUT_DIR")?).join("library");
-        if fs::read_to_string(&last_found).is_ok_and(|last| last != found) {
-            return Err(STALE.into());
+        let record = Path::new(&env::var("OUT_DIR")?).join("library");
+        let linked = fs::read_to_string(&record).unwrap_or_else(|_| found.clone());
+        if linked != found {
+            // `cargo hetero` sees the difference in what is printed below, and builds afresh.
+            env::var_os("HETERO_RELINKS").ok_or(STALE)?;
+            println!("cargo::rerun-if-changed=always, since no file has this name");
         }
-        fs::write(last_found, &found)?;
-        println!("{found}");
-        println!("cargo::rustc-env=HETERO_MPI_COMPILER={}", library.mpicc.unwrap_or_default());
+        fs::write(record, &linked)?;
+        println!("{linked}");
+        let compiler = library.mpicc.and_then(|wrapper| locate(&wrapper)).unwrap_or_default();
+        println!("cargo::rustc-env=HETERO_MPI_COMPILER={}", compiler.display());
         Ok(())
+    }
+
+    /// Where `program` is now, since the `PATH` may be another by the time a job starts.
+    fn locate(program: &str) -> Option<PathBuf> {
+        env::split_paths(&env::var_os("PATH")?).map(|dir| dir.join(program)).find(|it| it.is_file())
     }
 }

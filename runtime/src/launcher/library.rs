@@ -1,9 +1,11 @@
 //! An MPI library, and the launcher that belongs to it.
 
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
+use std::{env, fmt, fs};
 
+use super::{Dialect, Launcher};
 use crate::error::{Result, error};
 
 /// Libraries of one family take the same launcher and flags.
@@ -26,13 +28,13 @@ pub struct Library {
     pub lib_dirs: Vec<PathBuf>,
 }
 
-/// A program that starts ranks.
-#[derive(Clone, Debug)]
-pub struct Launcher {
-    /// Its executable.
-    pub program: PathBuf,
-    /// Whose flags it takes.
-    pub family: Family,
+impl fmt::Display for Family {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::OpenMpi => "Open MPI",
+            Self::Mpich => "MPICH",
+        })
+    }
 }
 
 impl Library {
@@ -62,40 +64,55 @@ impl Library {
         }
     }
 
-    /// The first launcher of this library's family: beside the library if there is one, else on
-    /// the `PATH`.
+    /// Inside a Slurm allocation, `srun` if it can start this library. Otherwise its `mpiexec`.
     pub fn launcher(&self) -> Result<Launcher> {
+        let srun = env::var_os("SLURM_JOB_ID").and_then(|_| self.named_launcher("srun").ok());
+        match srun {
+            Some(srun @ Launcher { dialect: Dialect::Slurm { pmi: Some(_) }, .. }) => Ok(srun),
+            _ => self.mpiexec(),
+        }
+    }
+
+    /// The first `mpiexec` of this library's family: beside the library if there is one, else on
+    /// the `PATH`.
+    pub fn mpiexec(&self) -> Result<Launcher> {
         let family = self.family();
-        let (name, suffixed) = match family {
-            Family::OpenMpi => ("Open MPI", "mpiexec.openmpi"),
-            Family::Mpich => ("MPICH", "mpiexec.mpich"),
+        let suffixed = match family {
+            Family::OpenMpi => "mpiexec.openmpi",
+            Family::Mpich => "mpiexec.mpich",
         };
         let beside_compiler = self.compiler.iter().filter_map(|it| Some(it.parent()?.to_owned()));
         let beside_library = self.lib_dirs.iter().filter_map(|it| Some(it.parent()?.join("bin")));
         let dirs = beside_compiler.chain(beside_library).chain([PathBuf::new()]);
         dirs.flat_map(|dir| [suffixed, "mpiexec"].map(|name| dir.join(name)))
-            .filter_map(|candidate| Launcher::identify(&candidate).ok())
-            .find(|launcher| launcher.family == family)
+            .find_map(|candidate| Launcher::identify(&candidate, family).ok())
             .ok_or_else(|| {
                 error!(
                     Unavailable,
-                    "the program is linked to {name}, but no `mpiexec` of {name} was found\n\
+                    "the MPI library is {family}, but no `mpiexec` of {family} was found\n\
                      help: run `cargo hetero doctor --install`, or put its folder on the PATH"
                 )
             })
     }
-}
 
-impl Launcher {
-    /// Asks `program` which launcher it is.
-    pub fn identify(program: &Path) -> Result<Self> {
-        let failed = |cause: &dyn std::fmt::Display| {
-            error!(Unavailable, "cannot run the launcher `{}`: {cause}", program.display())
-        };
-        let program = which::which(program).map_err(|it| failed(&it))?;
-        let version = Command::new(&program).arg("--version").output().map_err(|it| failed(&it))?;
-        let version = String::from_utf8_lossy(&version.stdout);
-        let is_open_mpi = ["Open MPI", "OpenRTE"].iter().any(|name| version.contains(name));
-        Ok(Self { program, family: if is_open_mpi { Family::OpenMpi } else { Family::Mpich } })
+    /// The launcher that the user names, unless it belongs to another family.
+    pub fn named_launcher(&self, program: impl AsRef<Path>) -> Result<Launcher> {
+        Launcher::identify(program.as_ref(), self.family())
+    }
+
+    /// Puts this library's folders on the loader's search path in `variables`, if they are not
+    /// there: the `mpi` crate records no run path in a program.
+    pub fn add_to_search_path(&self, variables: &mut BTreeMap<OsString, OsString>) {
+        let name = if cfg!(target_os = "macos") { "DYLD_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
+        let present = variables.get(OsStr::new(name)).cloned().or_else(|| env::var_os(name));
+        let present: Vec<_> = present.iter().flat_map(env::split_paths).collect();
+        // The system's own folder would hide the user's libraries.
+        let is_needed = |dir: &&PathBuf| !present.contains(dir) && !dir.join("libc.so.6").exists();
+        let needed: Vec<_> = self.lib_dirs.iter().filter(is_needed).collect();
+        if !needed.is_empty()
+            && let Ok(path) = env::join_paths(needed.into_iter().chain(&present))
+        {
+            variables.insert(name.into(), path);
+        }
     }
 }

@@ -2,11 +2,23 @@
 //!
 //! `#[hetero::test]` and `cargo hetero` share this. It is not part of the public interface.
 
+mod capture;
+mod command;
+mod confine;
+mod cores;
+mod hosts;
 mod job;
 mod library;
+pub mod oclgrind;
 pub mod placement;
+mod program;
 mod supervise;
+mod test_options;
 
-pub use job::{Captured, Job, capture};
-pub use library::{Family, Launcher, Library};
-pub use supervise::supervise;
+pub use capture::{Captured, capture};
+pub use hosts::{Host, Spread};
+pub use job::Job;
+pub use library::{Family, Library};
+pub use program::{Dialect, Launcher};
+pub use supervise::{kill_descendants, supervise};
+pub use test_options::TestOptions;

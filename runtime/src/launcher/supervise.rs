@@ -1,7 +1,7 @@
 //! Waiting for a launcher, and stopping it with all that it started.
 
 use std::os::unix::process::ExitStatusExt;
-use std::process::Child;
+use std::process::{self, Child};
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
@@ -31,6 +31,11 @@ pub fn supervise(
     descendants.into_iter().for_each(|process| signal(process, libc::SIGKILL));
     child.kill()?;
     child.wait().map(|_| None)
+}
+
+/// Kills every process below this one.
+pub fn kill_descendants() {
+    descendants(process::id() as i32).into_iter().for_each(|it| signal(it, libc::SIGKILL));
 }
 
 fn signal(process: i32, signal: i32) {

@@ -6,8 +6,8 @@ use std::time::Duration;
 use std::{env, process};
 
 use super::{Comm, Outcome};
-use crate::launcher::{Job, Library};
-use crate::{Result, settings};
+use crate::Result;
+use crate::launcher::{Library, TestOptions, oclgrind};
 
 /// Holds the name of the test that a process is a rank of.
 const RANK_OF: &str = "HETERO_TEST";
@@ -51,30 +51,37 @@ pub fn test<R: Outcome>(path: &str, ranks: impl Ranks, seconds: u64, body: fn(&C
         // The harness must not judge this process, or `should_panic` would fail it for passing.
         process::exit(0);
     }
+    let options = TestOptions::inherited().unwrap_or_else(|error| panic!("{error}"));
     let mut sizes = ranks.sizes();
     assert!(!sizes.is_empty() && !sizes.contains(&0), "a test needs at least one rank");
     // A test that runs at several sizes is taken to run at any.
-    if let (Some(size), 2..) = (settings::text("HETERO_TEST_RANKS"), sizes.len()) {
-        sizes = vec![size.parse().expect("HETERO_TEST_RANKS must be a number")];
+    if let (Some(size), 2..) = (options.ranks, sizes.len()) {
+        sizes = vec![size];
     }
+    let seconds = options.timeout.unwrap_or(seconds);
     for size in sizes {
-        if let Some(failure) = launch(name, size, seconds).unwrap_or_else(|it| Some(it.to_string()))
-        {
+        let outcome = launch(name, size, seconds, &options);
+        if let Some(failure) = outcome.unwrap_or_else(|it| Some(it.to_string())) {
             panic!("with {size} rank(s), {failure}");
         }
     }
 }
 
 /// Says how the test failed, if it did.
-fn launch(name: &str, ranks: usize, seconds: u64) -> Result<Option<String>> {
+fn launch(name: &str, ranks: usize, seconds: u64, options: &TestOptions) -> Result<Option<String>> {
     let program = env::current_exe().map_err(|it| crate::error::error!(System, "{it}"))?;
-    let mut job = Job::new(program, ranks);
+    let mut job = options.job(program, ranks);
     job.arguments =
         [name, "--exact", "--nocapture", "--include-ignored"].map(OsString::from).into();
     job.env.insert(RANK_OF.into(), name.into());
     job.env.entry("HETERO_CHECK".into()).or_insert("1".into());
 
-    let finished = job.capture(&Library::linked().launcher()?, Duration::from_secs(seconds))?;
+    let library = Library::linked();
+    let launcher = match &options.launcher {
+        Some(program) => library.named_launcher(program)?,
+        None => library.launcher()?,
+    };
+    let finished = job.capture(&launcher, Duration::from_secs(seconds))?;
     let is_ours = |line: &&str| line.ends_with(DONE);
     let (done, printed): (Vec<_>, Vec<_>) = finished.stdout.lines().partition(is_ours);
     let is_harness = |line: &&str| line.is_empty() || line.ends_with("running 1 test");
@@ -83,6 +90,9 @@ fn launch(name: &str, ranks: usize, seconds: u64) -> Result<Option<String>> {
     let stderr = &finished.stderr;
     Ok(match finished.code {
         None => Some(format!("the test ran past its limit of {seconds} s:\n{stderr}")),
+        Some(0) if oclgrind::is_report(stderr) => {
+            Some(format!("Oclgrind found a fault in a kernel:\n{stderr}"))
+        }
         Some(0) if done.len() == ranks => {
             eprint!("{stderr}");
             None

@@ -1,0 +1,121 @@
+//! What the doctor looks at. Each check tries the thing itself, not a package database.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use std::{env, fs};
+
+use anyhow::{Result, ensure};
+use hetero::launcher::{capture, oclgrind};
+
+use super::mpi;
+use super::packages::Need;
+use crate::shell;
+
+/// No check should come near this.
+pub const LIMIT: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Verdict {
+    Good,
+    /// Worth knowing, but no obstacle.
+    Note,
+    /// A package would mend it.
+    Missing(Need),
+    /// No package would.
+    Broken,
+}
+
+impl Verdict {
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Missing(_) | Self::Broken)
+    }
+}
+
+#[derive(Debug)]
+pub struct Finding {
+    pub subject: &'static str,
+    pub verdict: Verdict,
+    pub detail: String,
+}
+
+impl Finding {
+    /// Good, or else `otherwise`.
+    pub fn new(subject: &'static str, outcome: Result<String>, otherwise: Verdict) -> Self {
+        match outcome {
+            Ok(detail) => Self { subject, verdict: Verdict::Good, detail },
+            Err(error) => Self { subject, verdict: otherwise, detail: format!("{error:#}") },
+        }
+    }
+}
+
+pub fn all(contributor: bool) -> Vec<Finding> {
+    // Installing cannot help while a variable points somewhere else.
+    let unless_set = |variable, need| match env::var_os(variable) {
+        Some(_) => Verdict::Broken,
+        None => Verdict::Missing(need),
+    };
+    let mut findings = vec![
+        Finding::new("C compiler", compiler(), unless_set("CC", Need::Compiler)),
+        Finding::new("libclang", libclang(), unless_set("LIBCLANG_PATH", Need::Libclang)),
+    ];
+    findings.extend(mpi::check(unless_set("MPICC", Need::OpenMpi)));
+    findings.extend(devices());
+
+    let driver = oclgrind::driver().map(|driver| driver.display().to_string());
+    let driver = driver.ok_or(anyhow::anyhow!("not installed, so `--check` passes over kernels"));
+    let absence = if contributor { Verdict::Missing(Need::Oclgrind) } else { Verdict::Note };
+    findings.push(Finding::new("Oclgrind", driver, absence));
+    if contributor {
+        let tools = [
+            ("Open MPI", mpi::beside_others("openmpi"), Need::OpenMpi),
+            ("MPICH", mpi::beside_others("mpich"), Need::Mpich),
+            ("shellcheck", located("shellcheck"), Need::Shellcheck),
+        ];
+        findings
+            .extend(tools.map(|(name, it, need)| Finding::new(name, it, Verdict::Missing(need))));
+    }
+    findings
+}
+
+fn compiler() -> Result<String> {
+    let compiler = env::var("CC").unwrap_or("cc".to_owned());
+    let mut words = compiler.split_whitespace();
+    let program = words.next().unwrap_or("cc");
+    let mut command = Command::new(program);
+    command.args(words);
+    compile(command, "#include <stdio.h>\nint main(void) {}\n", &[], tempfile::tempdir()?.path())?;
+    located(program)
+}
+
+fn libclang() -> Result<String> {
+    let place = env::var("LIBCLANG_PATH").map(|dir| format!(" in LIBCLANG_PATH (`{dir}`)"));
+    let library = clang_sys::load_manually()
+        .map_err(|_| anyhow::anyhow!("none was found{}", place.unwrap_or_default()))?;
+    Ok(library.path().display().to_string())
+}
+
+fn devices() -> Vec<Finding> {
+    Vec::new()
+}
+
+pub fn located(program: &str) -> Result<String> {
+    let path = which::which(program).map_err(|_| anyhow::anyhow!("`{program}` was not found"))?;
+    Ok(path.display().to_string())
+}
+
+/// Builds a C program in `dir`, with `flags` after its source.
+pub fn compile(
+    mut compiler: Command,
+    source: &str,
+    flags: &[String],
+    dir: &Path,
+) -> Result<PathBuf> {
+    let (file, program) = (dir.join("probe.c"), dir.join("probe"));
+    fs::write(&file, source)?;
+    let name = shell::display(&compiler);
+    compiler.arg(file).arg("-o").arg(&program).args(flags);
+    let finished = capture(compiler, LIMIT)?;
+    ensure!(finished.code == Some(0), "`{name}` cannot build a program:\n{}", finished.stderr);
+    Ok(program)
+}

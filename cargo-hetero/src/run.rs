@@ -1,0 +1,126 @@
+//! `cargo hetero run`.
+
+use std::env;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result};
+use hetero::launcher::placement::SHARE_CORES;
+use hetero::launcher::{Job, Launcher, Spread};
+
+use crate::cargo::BuildFlags;
+use crate::launch::{self, LaunchFlags};
+use crate::{foreground, project, shell};
+
+const EXAMPLES: &str = "\
+Without -n there is a rank for each slot of the host file or task of the Slurm allocation, or else one.
+Each launch option can have a default in [package.metadata.hetero], under the same name.
+
+Examples:
+  cargo hetero run -n 4 -- input.dat
+  cargo hetero run --release --hostfile hosts --ranks-per-host 2 --device gpu
+  cargo hetero run -n 2 --check --timeout 60
+  cargo hetero run --release -n 128 --dry-run >> job.sh";
+
+/// Build a binary or an example, and launch it
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Run {
+    /// Arguments for the program
+    #[arg(trailing_var_arg = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+    /// Name of the binary to run
+    #[arg(long, value_name = "NAME", conflicts_with = "example")]
+    bin: Option<String>,
+    /// Name of the example to run
+    #[arg(long, value_name = "NAME")]
+    example: Option<String>,
+    /// Build, then print the launch command for a job script
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    launch: LaunchFlags,
+    #[command(flatten)]
+    build: BuildFlags,
+}
+
+impl Run {
+    pub fn execute(self) -> Result<ExitCode> {
+        let packages = project::packages(&self.build)?;
+        let (package, target) =
+            project::program(&packages, self.bin.as_deref(), self.example.as_deref())?;
+        let flags = self.launch.or(LaunchFlags::of(package)?);
+        let spread = flags.spread()?;
+
+        let kind = if target.is_example() { "--example" } else { "--bin" };
+        let built = self.build.build("build", &[format!("{kind}={}", target.name)])?;
+        let program = (built.artifacts.into_iter())
+            .filter(|it| it.package_id == package.id && it.target.name == target.name)
+            .find_map(|artifact| artifact.executable)
+            .with_context(|| format!("`{}` is not an executable", target.name))?;
+
+        let launcher = built.library.as_ref().map(|library| match &flags.launcher {
+            Some(program) => library.named_launcher(program),
+            None => library.launcher(),
+        });
+        let launcher = launcher.transpose()?;
+        let mut job = Job {
+            program: program.into(),
+            arguments: self.arguments,
+            ranks: flags.ranks.or(spread.capacity()).or_else(|| allocated(&spread)).unwrap_or(1),
+            env: flags.variables(built.library.as_ref()),
+            spread,
+            tag_output: flags.tag_output,
+        };
+        let command = match &launcher {
+            Some(launcher) => {
+                job.env.entry(SHARE_CORES.into()).or_insert("1".into());
+                if self.dry_run { job.portable_command(launcher) } else { job.command(launcher) }
+            }
+            None => without_mpi(&job),
+        };
+        if self.dry_run {
+            let limit = flags.timeout.map(|seconds| format!("timeout {seconds} "));
+            let line =
+                [limit.unwrap_or_default().into_bytes(), shell::quoted(&command), vec![b'\n']];
+            io::stdout().write_all(&line.concat())?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        announce(&job, launcher.as_ref(), &command);
+        foreground::run(command, flags.timeout, flags.check)
+    }
+}
+
+/// The ranks that fill the Slurm allocation that this process is in.
+fn allocated(spread: &Spread) -> Option<usize> {
+    let number = |variable| env::var(variable).ok()?.parse::<usize>().ok();
+    let nodes = number("SLURM_JOB_NUM_NODES")?;
+    spread.ranks_per_host.map(|each| each * nodes).or(number("SLURM_NTASKS")).or(Some(nodes))
+}
+
+fn without_mpi(job: &Job) -> Command {
+    if job.ranks > 1 || !job.spread.hosts.is_empty() {
+        shell::warn("the program is built without hetero's `mpi` feature, so it runs once, here");
+    }
+    let mut command = Command::new(&job.program);
+    command.args(&job.arguments).envs(&job.env);
+    command
+}
+
+fn announce(job: &Job, launcher: Option<&Launcher>, command: &Command) {
+    let here = env::current_dir().unwrap_or_default();
+    let program = PathBuf::from(job.program.strip_prefix(here).unwrap_or(&job.program));
+    let mut brief = Command::new(program);
+    let shown = if shell::is_verbose() { command } else { brief.args(&job.arguments) };
+    let on_ranks = launcher.map(|launcher| {
+        launch::warn_if_root();
+        let (ranks, plural) = (job.ranks, if job.ranks == 1 { "" } else { "s" });
+        format!(" on {ranks} rank{plural} ({})", launcher.program.display())
+    });
+    shell::status(
+        "Running",
+        format!("`{}`{}", shell::display(shown), on_ranks.unwrap_or_default()),
+    );
+}

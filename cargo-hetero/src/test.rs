@@ -1,0 +1,93 @@
+//! `cargo hetero test`.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use hetero::launcher::TestOptions;
+
+use crate::cargo::{BuildFlags, switches, valued};
+use crate::launch::{self, LaunchFlags};
+use crate::{foreground, project};
+
+const EXAMPLES: &str = "\
+The launch options apply to each job of a #[hetero::test]. -n chooses the size for tests that list
+several, and --timeout replaces their own limits.
+
+Examples:
+  cargo hetero test
+  cargo hetero test halo -n 8 --hostfile hosts -- --nocapture
+  cargo hetero test --check";
+
+/// Run the tests, with launch options for those that run on ranks
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Test {
+    /// Run only the tests whose names contain this
+    #[arg(value_name = "TESTNAME")]
+    filter: Option<String>,
+    /// Arguments for the test binaries
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+    /// Test all packages in the workspace
+    #[arg(long)]
+    workspace: bool,
+    /// Test only the library
+    #[arg(long)]
+    lib: bool,
+    /// Test only this binary
+    #[arg(long, value_name = "NAME")]
+    bin: Vec<String>,
+    /// Test only this example
+    #[arg(long, value_name = "NAME")]
+    example: Vec<String>,
+    /// Test only this test target
+    #[arg(long, value_name = "NAME")]
+    test: Vec<String>,
+    /// Run all tests regardless of failure
+    #[arg(long)]
+    no_fail_fast: bool,
+    #[command(flatten)]
+    launch: LaunchFlags,
+    #[command(flatten)]
+    build: BuildFlags,
+}
+
+impl Test {
+    pub fn execute(self) -> Result<ExitCode> {
+        let mut defaults = match project::packages(&self.build)?.as_slice() {
+            [package] if !self.workspace => LaunchFlags::of(package)?,
+            _ => LaunchFlags::default(),
+        };
+        // Those two describe the program. Each test states its own.
+        (defaults.ranks, defaults.timeout) = (None, None);
+        let flags = self.launch.or(defaults);
+        let spread = flags.spread()?;
+
+        let targets: Vec<_> = switches([("--workspace", self.workspace), ("--lib", self.lib)])
+            .chain(valued("--bin", &self.bin))
+            .chain(valued("--example", &self.example))
+            .chain(valued("--test", &self.test))
+            .collect();
+        let built = self.build.build("test", &[&targets[..], &["--no-run".to_owned()]].concat())?;
+        let library = built.library.as_ref();
+        library.inspect(|_| launch::warn_if_root());
+        // Found here, since tests run in their package's folder, and a mistake should be told once.
+        let launcher =
+            library.zip(flags.launcher.as_ref()).map(|(it, name)| it.named_launcher(name));
+
+        let options = TestOptions {
+            ranks: flags.ranks,
+            timeout: flags.timeout.map(|seconds| seconds as u64),
+            launcher: launcher.transpose()?.map(|launcher| launcher.program),
+            spread,
+            tag_output: flags.tag_output,
+            env: flags.variables(library),
+        };
+        let mut command = self.build.command("test");
+        command.args(targets).args(switches([("--no-fail-fast", self.no_fail_fast)]));
+        command.args(self.filter).arg("--").args(self.arguments);
+        options.export(&mut command);
+        foreground::run(command, None, flags.check)
+    }
+}
