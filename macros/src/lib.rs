@@ -5,6 +5,8 @@
 mod datatype;
 mod entry;
 mod errors;
+#[cfg(feature = "opencl")]
+mod kernels;
 
 use proc_macro::TokenStream;
 
@@ -36,6 +38,18 @@ pub fn main(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn test(arguments: TokenStream, item: TokenStream) -> TokenStream {
     attribute(entry::test, arguments, item)
+}
+
+#[cfg(feature = "opencl")]
+#[proc_macro_attribute]
+pub fn kernels(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(kernels::attribute, arguments, item)
+}
+
+#[cfg(feature = "opencl")]
+#[proc_macro]
+pub fn resume_kernels(request: TokenStream) -> TokenStream {
+    finish(kernels::resume(request.into()))
 }
 
 type Expansion = syn::Result<proc_macro2::TokenStream>;

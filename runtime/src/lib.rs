@@ -4,6 +4,7 @@
 //! |---|---|
 //! | make a type fit to send or to keep on a device | [`#[datatype]`](macro@datatype) |
 //! | talk between ranks | [`#[main]`](main), [`Comm`] |
+//! | run OpenCL C | [`#[kernels]`](kernels), [`Device`], [`DeviceVec`], [`Pipe`] |
 //!
 //! The features `mpi` and `opencl` are on by default, and each works alone. `num-complex` makes
 //! complex numbers datatypes.
@@ -20,6 +21,8 @@ extern crate self as hetero;
 #[path = "private.rs"]
 pub mod __private;
 mod datatype;
+#[cfg(feature = "opencl")]
+mod device;
 mod error;
 #[doc(hidden)]
 pub mod launcher;
@@ -27,8 +30,15 @@ pub mod launcher;
 pub mod mpi;
 pub mod ops;
 mod settings;
+pub mod vector;
 
 pub use datatype::{Buffer, BufferMut, Datatype};
+#[cfg(feature = "opencl")]
+pub use device::{
+    Addressing, Aliased, Device, DeviceInfo, DeviceKind, DeviceSlice, DeviceSliceMut, DeviceVec,
+    Extent, Filter, Global, GlobalMut, Grid, Image, Image1d, Image2d, Image3d, Local, Normalized,
+    Pipe, PipeReader, PipeWriter, Pixel, Sampler, interop as opencl,
+};
 pub use error::{Error, ErrorKind, Result};
 /// Implements [`Datatype`](trait@Datatype) for a `Copy` type, and leaves its `repr` alone.
 ///
@@ -53,6 +63,43 @@ pub use hetero_macros::Datatype;
 /// }
 /// ```
 pub use hetero_macros::datatype;
+/// Turns OpenCL C into typed bindings, and reports its errors at compile time.
+///
+/// The module gets a function `load(&Device) -> Result<Kernels>`. `Kernels` has an `unsafe` method
+/// for each kernel, which takes a [`Grid`] or a size, and then the kernel's arguments. Types that
+/// the module names by `use` are declared to the kernels, and structs and enums of the source are
+/// mirrored into the module.
+///
+/// | Argument | Meaning |
+/// |---|---|
+/// | `"a.cl"` | A file, relative to the crate's manifest. Several form one program |
+/// | `source = "..."` | Inline text |
+/// | `include = ["dir"]` | Folders that `#include` searches |
+/// | `define(TILE = 16, REAL = "float")` | Preprocessor macros |
+/// | `options = "-cl-mad-enable"` | Options for the device's compiler |
+/// | `skip(name)` | Kernels to leave unbound |
+///
+/// ```
+/// use hetero::{Device, DeviceVec};
+///
+/// #[hetero::kernels(source = "
+///     kernel void scale(global float *values, float factor) {
+///         values[get_global_id(0)] *= factor;
+///     }
+/// ")]
+/// mod math {}
+///
+/// # fn main() -> hetero::Result<()> {
+/// let device = Device::new()?;
+/// let mut values = DeviceVec::from_slice(&device, &[1.0, 2.0])?;
+/// // SAFETY: there is one work-item for each element.
+/// unsafe { math::load(&device)?.scale(values.len(), &mut values, 10.0)? };
+/// assert_eq!(values.to_vec()?, [10.0, 20.0]);
+/// # Ok(())
+/// # }
+/// ```
+#[cfg(feature = "opencl")]
+pub use hetero_macros::kernels;
 /// Runs `main` as one rank of an MPI job, through [`mpi::run`].
 ///
 /// ```

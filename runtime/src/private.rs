@@ -1,8 +1,14 @@
 //! What generated code and `cargo hetero` use. None of it is a stable interface.
 
+#[cfg(feature = "opencl")]
+pub use hetero_macros::resume_kernels;
 pub use hetero_macros::{CloneFields, CopyFields};
 
 pub use crate::datatype::{Field, Layout, Visitor};
+#[cfg(feature = "opencl")]
+pub use crate::device::kernel::{
+    Argument, KernelSource, Lowered, Program, Source, Text, has_fields, has_variants,
+};
 #[cfg(feature = "mpi")]
 pub use crate::mpi::testing::test;
 
@@ -31,4 +37,11 @@ macro_rules! __equivalence {
 #[macro_export]
 macro_rules! __equivalence {
     ($($ignored:tt)*) => {};
+}
+
+/// Answers `#[kernels]` for a name that is no datatype, with an empty definition.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __no_definition {
+    ($($request:tt)*) => { $crate::__private::resume_kernels! { $($request)* {} } };
 }

@@ -1,0 +1,57 @@
+//! Replaces uses of macros by their expansions, which clang's own preprocessor works out.
+
+use clang::source::SourceRange;
+use clang::{EntityKind, TranslationUnit};
+
+use super::edits::{Edits, Tokens, span};
+use crate::kernels::compiler::{self, Compiler};
+
+const MARK: &str = "hetero expansion:";
+const SPELL: [&str; 2] =
+    ["-Dhetero_quote(...)=#__VA_ARGS__", "-Dhetero_spell(...)=hetero_quote(__VA_ARGS__)"];
+
+/// The outermost uses of macros that hold one of the sorted `places`.
+pub fn hiding<'tu>(unit: &'tu TranslationUnit, places: &[usize]) -> Vec<SourceRange<'tu>> {
+    let (mut found, mut end) = (Vec::new(), 0);
+    for expansion in unit.get_entity().get_children() {
+        let is_use =
+            expansion.get_kind() == EntityKind::MacroExpansion && expansion.is_in_main_file();
+        let Some(range) = expansion.get_range().filter(|_| is_use) else { continue };
+        // These two are macros only for us, or are defined again by the prelude.
+        let is_kept = matches!(
+            expansion.get_name().as_deref(),
+            Some("kernel" | "__kernel" | "ATOMIC_VAR_INIT")
+        );
+        let span = span(range);
+        let next = places.get(places.partition_point(|&place| place < span.start));
+        if !is_kept && span.start >= end && next.is_some_and(|&place| place < span.end) {
+            found.push(range);
+            end = span.end;
+        }
+    }
+    found
+}
+
+/// libclang cannot print preprocessed text, but it reports `#pragma message`, which expands macros.
+pub fn expand(compiler: &Compiler, text: &str, uses: &[SourceRange]) -> Result<String, String> {
+    let mut asking = Edits::default();
+    for &range in uses {
+        let call = Tokens::new(Some(range), text).line(span(range));
+        asking.insert(
+            span(range).start,
+            format!("\n#pragma message(\"{MARK}\" hetero_spell({call}))\n"),
+        );
+    }
+    let unit = compiler.parse_with(&asking.apply(text), &SPELL.map(String::from))?;
+    let messages = unit.get_diagnostics().into_iter().map(|diagnostic| diagnostic.get_text());
+    let mut expansions =
+        messages.filter_map(|message| message.strip_prefix(MARK).map(String::from));
+
+    let mut edits = Edits::default();
+    for &range in uses {
+        let unknown =
+            || compiler::at(range.get_start(), text, "this macro cannot be expanded by itself");
+        edits.replace(span(range), format!(" {} ", expansions.next().ok_or_else(unknown)?));
+    }
+    Ok(edits.apply(text))
+}

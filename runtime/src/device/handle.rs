@@ -1,0 +1,155 @@
+//! An open device.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::select;
+use super::sys::Handle;
+use super::sys::platform::{self, Limits, Queue};
+use crate::error::{Result, ensure};
+use crate::launcher::placement;
+use crate::settings;
+
+/// An OpenCL device, with a queue on which launches and transfers run in order.
+///
+/// Clones share the queue and the memory. Two separately opened `Device`s share nothing, even on
+/// the same hardware.
+#[derive(Clone)]
+pub struct Device(Arc<Shared>);
+
+struct Shared {
+    queue: Queue,
+    info: DeviceInfo,
+    limits: Limits,
+}
+
+/// What a device is, and what it can do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The name that its driver gives it.
+    pub name: String,
+    /// The name of its driver.
+    pub platform: String,
+    /// Its OpenCL version, as its driver words it.
+    pub version: String,
+    /// What kind of processor it is.
+    pub kind: DeviceKind,
+    /// The bytes of global memory.
+    pub memory: u64,
+    /// Whether it has `double`.
+    pub double: bool,
+    /// Whether its pipes are the driver's own. `HETERO_PIPES=emulated` makes this false.
+    pub native_pipes: bool,
+}
+
+/// What kind of processor a device is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// The host's processor.
+    Cpu,
+    /// A graphics processor.
+    Gpu,
+    /// Another accelerator.
+    Other,
+}
+
+impl Device {
+    /// Opens the device that `HETERO_DEVICE` names, as in [`select`](Self::select), or else a GPU
+    /// if there is one. The ranks of a host take turns among equal devices.
+    pub fn new() -> Result<Self> {
+        match settings::text("HETERO_DEVICE") {
+            Some(wanted) => Self::select(&wanted).map_err(|error| error.context("HETERO_DEVICE")),
+            None => Self::select(""),
+        }
+    }
+
+    /// Opens a device by its index in [`list`](Self::list), by `cpu` or `gpu`, or by part of its
+    /// name or its platform's.
+    pub fn select(wanted: &str) -> Result<Self> {
+        let ids = platform::devices()?;
+        let infos = ids.iter().map(|&id| Ok(describe(id)?.0)).collect::<Result<Vec<_>>>()?;
+        let index = select::choose(&infos, wanted, placement::local_rank().unwrap_or(0))?;
+        Self::on(Queue::open(ids[index])?)
+    }
+
+    /// All devices of all OpenCL drivers.
+    pub fn list() -> Result<Vec<DeviceInfo>> {
+        platform::devices()?.into_iter().map(|id| Ok(describe(id)?.0)).collect()
+    }
+
+    pub(super) fn on(queue: Queue) -> Result<Self> {
+        let (info, limits) = describe(queue.device)?;
+        Ok(Self(Arc::new(Shared { queue, info, limits })))
+    }
+
+    /// What this device is, and what it can do.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.0.info
+    }
+
+    /// Waits until all launches so far have run. Reading a vector does this by itself.
+    pub fn finish(&self) -> Result<()> {
+        self.queue().finish()
+    }
+
+    #[inline]
+    pub(super) fn queue(&self) -> &Queue {
+        &self.0.queue
+    }
+
+    #[inline]
+    pub(super) fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
+    /// Checks that something that lives on `owner` can be used here.
+    #[inline]
+    pub(crate) fn check_owns(&self, owner: &Self) -> Result<()> {
+        ensure!(
+            Arc::ptr_eq(&self.0, &owner.0),
+            InvalidInput,
+            "it belongs to another `Device` ({owner}) than this one ({self})\n\
+             help: open a device once, and share or clone it"
+        );
+        Ok(())
+    }
+
+    /// Checks that one allocation can hold `header` bytes and `len` items of `size`.
+    pub(super) fn check_allocation(&self, header: usize, len: usize, size: usize) -> Result<usize> {
+        let (bytes, limit) =
+            (header as u128 + len as u128 * size as u128, self.limits().allocation);
+        ensure!(
+            bytes <= u128::from(limit).min(isize::MAX as u128),
+            Length,
+            "{bytes} bytes were asked for, but {self} allocates at most {limit} at once"
+        );
+        Ok(bytes as usize)
+    }
+
+    /// Uninitialised room for `len` items of `size`, or `None` if they need none.
+    pub(super) fn allocate(&self, len: usize, size: usize) -> Result<Option<Handle>> {
+        let bytes = self.check_allocation(0, len, size)?;
+        (bytes > 0).then(|| self.queue().create_buffer(bytes)).transpose()
+    }
+}
+
+fn describe(id: platform::DeviceId) -> Result<(DeviceInfo, Limits)> {
+    let (mut info, limits) = id.describe()?;
+    info.native_pipes &=
+        settings::choice("HETERO_PIPES", &[("auto", true), ("emulated", false)])? != Some(false);
+    Ok((info, limits))
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`", self.info().name)
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(self.info()).finish()
+    }
+}

@@ -1,0 +1,213 @@
+//! Images and samplers.
+
+use std::marker::PhantomData;
+
+use super::Device;
+use super::kernel::Argument;
+use super::sys::{Handle, constants as cl};
+use crate::Datatype;
+use crate::datatype::Sealed;
+use crate::error::{Result, ensure};
+use crate::vector::Half;
+
+/// An image of `D` dimensions in a device's memory. Its pixels run fastest along the first.
+#[derive(Debug)]
+pub struct Image<P, const D: usize> {
+    handle: Handle,
+    size: [usize; D],
+    device: Device,
+    pixel: PhantomData<P>,
+}
+
+/// What an `image1d_t` parameter takes.
+pub type Image1d<P> = Image<P, 1>;
+/// What an `image2d_t` parameter takes.
+pub type Image2d<P> = Image<P, 2>;
+/// What an `image3d_t` parameter takes.
+pub type Image3d<P> = Image<P, 3>;
+
+/// A channel, or an array of two or four: red, green, blue and alpha.
+///
+/// | Channel | Read it with |
+/// |---|---|
+/// | `f32`, [`Half`], [`Normalized`] | `read_imagef` |
+/// | `i8`, `i16`, `i32` | `read_imagei` |
+/// | `u8`, `u16`, `u32` | `read_imageui` |
+pub trait Pixel: Datatype + Sealed {
+    #[doc(hidden)]
+    const FORMAT: (u32, u32);
+}
+
+/// An 8-bit or 16-bit channel that a kernel sees as a float: 0 to 1, or -1 to 1 if signed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, crate::Datatype)]
+#[repr(transparent)]
+pub struct Normalized<T>(pub T);
+
+macro_rules! channels {
+    ($($type:ty => $channel:ident),*) => {$(
+        impl Sealed for $type {}
+
+        impl Pixel for $type {
+            const FORMAT: (u32, u32) = (cl::CL_R, cl::$channel);
+        }
+
+        impl Pixel for [$type; 2] {
+            const FORMAT: (u32, u32) = (cl::CL_RG, cl::$channel);
+        }
+
+        impl Pixel for [$type; 4] {
+            const FORMAT: (u32, u32) = (cl::CL_RGBA, cl::$channel);
+        }
+    )*};
+}
+
+channels! {
+    f32 => CL_FLOAT, Half => CL_HALF_FLOAT,
+    i8 => CL_SIGNED_INT8, i16 => CL_SIGNED_INT16, i32 => CL_SIGNED_INT32,
+    u8 => CL_UNSIGNED_INT8, u16 => CL_UNSIGNED_INT16, u32 => CL_UNSIGNED_INT32,
+    Normalized<i8> => CL_SNORM_INT8, Normalized<i16> => CL_SNORM_INT16,
+    Normalized<u8> => CL_UNORM_INT8, Normalized<u16> => CL_UNORM_INT16
+}
+
+impl<P: Pixel, const D: usize> Image<P, D> {
+    /// An image of `size`, width first, that holds `pixels`.
+    pub fn from_slice(device: &Device, size: [usize; D], pixels: &[P]) -> Result<Self> {
+        Self::check_size(device, size)?;
+        let (order, channel) = P::FORMAT;
+        let handle = device.queue().create_image(D, in_three(size), order, channel);
+        let handle = handle.map_err(|it| {
+            it.context(format_args!("an image of `{}` on {device}", P::LAYOUT.name()))
+        })?;
+        let mut image = Self { handle, size, device: device.clone(), pixel: PhantomData };
+        image.copy_from_slice(pixels).map(|()| image)
+    }
+
+    /// An image of `size`, width first, with `pixel` everywhere.
+    pub fn from_elem(device: &Device, pixel: P, size: [usize; D]) -> Result<Self> {
+        Self::from_slice(device, size, &vec![pixel; Self::check_size(device, size)?])
+    }
+
+    /// Returns the number of pixels.
+    fn check_size(device: &Device, size: [usize; D]) -> Result<usize> {
+        const { assert!(matches!(D, 1..=3), "an image has 1, 2 or 3 dimensions") };
+        let largest = &device.limits().images[usize::from(D == 3)][..D];
+        ensure!(largest[0] > 0, Unavailable, "{device} has no images");
+        ensure!(
+            size.iter().zip(largest).all(|(side, most)| (1..=*most).contains(side)),
+            Length,
+            "an image of {size:?} was asked for, but on {device} each side is from 1 to {largest:?}"
+        );
+        let len = size.iter().product();
+        device.check_allocation(0, len, size_of::<P>()).map(|_| len)
+    }
+
+    /// The size, width first.
+    pub fn size(&self) -> [usize; D] {
+        self.size
+    }
+
+    /// Overwrites all pixels.
+    pub fn copy_from_slice(&mut self, pixels: &[P]) -> Result<()> {
+        let (size, len, given) = (self.size, self.size.iter().product::<usize>(), pixels.len());
+        ensure!(
+            given == len,
+            Length,
+            "an image of {size:?} has {len} pixels, but {given} were given"
+        );
+        // SAFETY: there are as many pixels as the image has.
+        unsafe {
+            self.device.queue().write_image(&self.handle, in_three(size), pixels.as_ptr().cast())
+        }
+    }
+
+    /// Waits for earlier launches, and copies the pixels to the host.
+    pub fn to_vec(&self) -> Result<Vec<P>> {
+        let len = self.size.iter().product();
+        let mut pixels = Vec::<P>::with_capacity(len);
+        // SAFETY: there is room for all pixels, and any bits make one.
+        unsafe {
+            self.device.queue().read_image(
+                &self.handle,
+                in_three(self.size),
+                pixels.as_mut_ptr().cast(),
+            )?;
+            pixels.set_len(len);
+        }
+        Ok(pixels)
+    }
+}
+
+fn in_three<const D: usize>(size: [usize; D]) -> [usize; 3] {
+    std::array::from_fn(|axis| size.get(axis).copied().unwrap_or(1))
+}
+
+/// How a kernel reads an image: what a `sampler_t` parameter takes.
+#[derive(Debug)]
+pub struct Sampler {
+    handle: Handle,
+    device: Device,
+}
+
+/// What a sampler gives for coordinates outside the image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[repr(u32)]
+pub enum Addressing {
+    /// Anything: the kernel stays inside.
+    None = cl::CL_ADDRESS_NONE,
+    /// The nearest pixel of the edge.
+    ClampToEdge = cl::CL_ADDRESS_CLAMP_TO_EDGE,
+    /// Zeros.
+    Clamp = cl::CL_ADDRESS_CLAMP,
+    /// The image again. This needs normalized coordinates.
+    Repeat = cl::CL_ADDRESS_REPEAT,
+    /// The image again, flipped each time. This needs normalized coordinates.
+    MirroredRepeat = cl::CL_ADDRESS_MIRRORED_REPEAT,
+}
+
+/// What a sampler gives between pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[repr(u32)]
+pub enum Filter {
+    /// The nearest pixel.
+    Nearest = cl::CL_FILTER_NEAREST,
+    /// A weighted mean of the pixels around.
+    Linear = cl::CL_FILTER_LINEAR,
+}
+
+impl Sampler {
+    /// A sampler whose coordinates count pixels.
+    pub fn new(device: &Device, addressing: Addressing, filter: Filter) -> Result<Self> {
+        let repeats = matches!(addressing, Addressing::Repeat | Addressing::MirroredRepeat);
+        ensure!(!repeats, InvalidInput, "`{addressing:?}` needs `Sampler::normalized`");
+        Self::create(device, false, addressing, filter)
+    }
+
+    /// A sampler whose coordinates run from 0 to 1.
+    pub fn normalized(device: &Device, addressing: Addressing, filter: Filter) -> Result<Self> {
+        Self::create(device, true, addressing, filter)
+    }
+
+    fn create(
+        device: &Device,
+        normalized: bool,
+        addressing: Addressing,
+        filter: Filter,
+    ) -> Result<Self> {
+        let handle = device.queue().create_sampler(normalized, addressing as u32, filter as u32)?;
+        Ok(Self { handle, device: device.clone() })
+    }
+}
+
+impl<'a> Argument<'a> {
+    /// For an image parameter.
+    pub fn image<P, const D: usize>(image: &'a Image<P, D>) -> Self {
+        Self::object(&image.device, &image.handle)
+    }
+
+    /// For a `sampler_t` parameter.
+    pub fn sampler(sampler: &'a Sampler) -> Self {
+        Self::object(&sampler.device, &sampler.handle)
+    }
+}

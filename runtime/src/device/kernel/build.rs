@@ -1,0 +1,156 @@
+//! Building the source that `#[kernels]` embedded, in the form that suits a device.
+
+use crate::device::Device;
+use crate::device::sys::program::Program;
+use crate::error::{Error, ErrorKind, Result, error};
+
+/// A program, as the macro left it.
+#[derive(Debug)]
+pub struct Source {
+    /// The module's name.
+    pub name: &'static str,
+    /// For the driver's compiler, without `-cl-std`.
+    pub options: &'static str,
+    /// The name of each kernel, and those of its parameters.
+    pub kernels: &'static [(&'static str, &'static [&'static str])],
+    /// As its author wrote it.
+    pub original: Text,
+    /// For devices without OpenCL 2.0's features.
+    pub lowered: Lowered,
+    /// Whether a kernel takes a pipe, so that the form must match the device's pipes.
+    pub has_pipes: bool,
+    /// Whether there are program-scope variables, so that all kernels must be built together.
+    pub has_variables: bool,
+}
+
+/// One form of a program.
+#[derive(Debug)]
+pub struct Text {
+    /// All files, with their includes.
+    pub code: &'static str,
+    /// In the order of [`Source::kernels`].
+    pub kernels: &'static [KernelSource],
+}
+
+/// Code to append for one kernel.
+#[derive(Debug)]
+pub struct KernelSource {
+    /// Declarations that compile only if the device sees the parameters and layouts that clang did.
+    pub check: &'static str,
+    /// A kernel `hetero_offset_NAME`, which takes the byte offset of each buffer as well.
+    /// Sub-buffers would not do, as they must start at a multiple of 128 bytes or more.
+    pub with_offsets: &'static str,
+}
+
+/// Whether a program has a form without OpenCL 2.0's features.
+#[derive(Debug)]
+pub enum Lowered {
+    /// It is OpenCL C 1.2 already.
+    Unneeded,
+    /// Its kernels take two more arguments: `variables` bytes that `hetero_initialize` sets, and a
+    /// word of local memory.
+    Done {
+        /// The lowered form.
+        text: Text,
+        /// The bytes that its program-scope variables take.
+        variables: usize,
+    },
+    /// Why there is none, with the line.
+    Impossible(&'static str),
+}
+
+/// The form that a device gets.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Form {
+    source: &'static Source,
+    text: &'static Text,
+    standard: &'static str,
+    /// Set if it is the lowered one.
+    pub variables: Option<usize>,
+}
+
+impl Source {
+    /// Builds the best form that `device` takes.
+    pub(super) fn build(&'static self, device: &Device) -> Result<(Form, Program)> {
+        let standard = device.limits().standard;
+        let original = Form { source: self, text: &self.original, standard, variables: None };
+        let build = |form: Form| Ok((form, form.build_checked(device)?));
+        let is_native = device.info().native_pipes;
+        match &self.lowered {
+            Lowered::Unneeded => build(Form { standard: "CL1.2", ..original }),
+            _ if is_native => build(original),
+            Lowered::Done { text, variables } => {
+                let lowered = Form { text, variables: Some(*variables), ..original };
+                // The device may have features that the lowering lacks, such as more atomics.
+                let try_original = |error| {
+                    if self.has_pipes { Err(error) } else { build(original).or(Err(error)) }
+                };
+                build(lowered).or_else(try_original)
+            }
+            Lowered::Impossible(reason) => {
+                let refusal = || {
+                    error!(
+                        Unavailable,
+                        "{device} lacks OpenCL 2.0 features, and these cannot be emulated:\n{reason}"
+                    )
+                };
+                if self.has_pipes {
+                    Err(refusal())
+                } else {
+                    build(original).map_err(|_: Error| refusal())
+                }
+            }
+        }
+    }
+}
+
+impl Form {
+    fn build_checked(self, device: &Device) -> Result<Program> {
+        let all = 0..self.text.kernels.len();
+        match self.build_with(device, all.clone(), self.source.has_variables) {
+            Err(error) if error.kind() == ErrorKind::Build => {}
+            built => return built,
+        }
+        // Either the source itself is refused, or an `#if` gave the device another program.
+        let alone = self.build_with(device, [], false).map_err(|error| explain(device, error))?;
+        let mut present = Vec::new();
+        for index in all {
+            present.extend(alone.kernel(self.source.kernels[index].0)?.map(|_| index));
+        }
+        self.build_with(device, present, self.source.has_variables).map_err(|log| {
+            error!(
+                Mismatch,
+                "the compiler of {device} sees other parameters or layouts than clang did, so the bindings do not fit\n\
+                 help: choose types with `define(...)`, not with an `#if` on what the device has\n{log}"
+            )
+        })
+    }
+
+    /// Builds the code with the checks of some kernels, and perhaps their forms with offsets.
+    pub fn build_with(
+        self,
+        device: &Device,
+        kernels: impl IntoIterator<Item = usize>,
+        with_offsets: bool,
+    ) -> Result<Program> {
+        let mut code = format!("{}\n#line 1 \"hetero's checks\"\n", self.text.code);
+        for kernel in kernels.into_iter().map(|index| &self.text.kernels[index]) {
+            code += kernel.check;
+            code += if with_offsets { kernel.with_offsets } else { "" };
+        }
+        Program::build(
+            device.queue(),
+            &code,
+            &format!("-cl-std={} {}", self.standard, self.source.options),
+        )
+    }
+}
+
+fn explain(device: &Device, error: Error) -> Error {
+    let log = error.to_string();
+    if !device.info().double && (log.contains("double") || log.contains("fp64")) {
+        error!(Unavailable, "the program uses `double`, which {device} does not have")
+    } else {
+        error.context(format_args!("the compiler of {device} refused it"))
+    }
+}

@@ -1,0 +1,99 @@
+//! Pipes: the driver's own where it has them, and a ring in a buffer elsewhere.
+
+use std::marker::PhantomData;
+
+use super::Device;
+use super::kernel::Argument;
+use super::sys::Handle;
+use super::sys::memory::Range;
+use crate::Datatype;
+use crate::error::{Result, ensure};
+
+/// The bytes in front of an emulated pipe's packets, as in `pipes.cl`.
+const HEADER: usize = 128;
+/// Positions run to twice the capacity, and a reservation is added to one in 32 bits.
+const MAX_CAPACITY: usize = 1 << 30;
+/// The largest packet of an emulated pipe, in bytes.
+const MAX_EMULATED_PACKET: usize = 1 << 16;
+
+/// A first-in, first-out queue of packets between kernels, on any device.
+///
+/// What one launch writes, later launches can read.
+#[derive(Debug)]
+pub struct Pipe<T> {
+    handle: Handle,
+    capacity: usize,
+    device: Device,
+    packet: PhantomData<T>,
+}
+
+/// What a `read_only pipe T` parameter takes.
+#[derive(Debug)]
+pub struct PipeReader<'a, T>(&'a mut Pipe<T>);
+
+/// What a `write_only pipe T` parameter takes.
+#[derive(Debug)]
+pub struct PipeWriter<'a, T>(&'a mut Pipe<T>);
+
+impl<T: Datatype> Pipe<T> {
+    /// An empty pipe with room for `capacity` packets.
+    pub fn new(device: &Device, capacity: usize) -> Result<Self> {
+        const { assert!(align_of::<T>() <= HEADER, "a packet can be aligned to at most 128 bytes") };
+        let (native, size) = (device.info().native_pipes, size_of::<T>());
+        let largest = if native { device.limits().packet } else { MAX_EMULATED_PACKET };
+        ensure!(
+            (1..=MAX_CAPACITY).contains(&capacity),
+            Length,
+            "a pipe holds from 1 to {MAX_CAPACITY} packets, but {capacity} were asked for"
+        );
+        ensure!(
+            (1..=largest).contains(&size),
+            Length,
+            "a `{}` takes {size} bytes, but a packet on {device} takes from 1 to {largest}",
+            T::LAYOUT.name()
+        );
+        let (bytes, queue) = (device.check_allocation(HEADER, capacity, size)?, device.queue());
+        let handle = if native {
+            queue.create_pipe(size as u32, capacity as u32)?
+        } else {
+            let (buffer, header) = (queue.create_buffer(bytes)?, [capacity as u32, 0, 0]);
+            let range = Range { buffer: &buffer, offset: 0, len: size_of_val(&header) };
+            // SAFETY: the range is as long as `header`.
+            unsafe { queue.write(range, header.as_ptr().cast())? };
+            buffer
+        };
+        Ok(Self { handle, capacity, device: device.clone(), packet: PhantomData })
+    }
+
+    /// How many packets it can hold.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// Whether this is the driver's own kind of pipe.
+    pub fn is_native(&self) -> bool {
+        self.device.info().native_pipes
+    }
+
+    /// The end to read from. One launch can have only one end of a pipe.
+    pub fn reader(&mut self) -> PipeReader<'_, T> {
+        PipeReader(self)
+    }
+
+    /// The end to write to.
+    pub fn writer(&mut self) -> PipeWriter<'_, T> {
+        PipeWriter(self)
+    }
+}
+
+impl<'a> Argument<'a> {
+    /// For a `read_only pipe` parameter.
+    pub fn reader<T>(PipeReader(pipe): PipeReader<'a, T>) -> Self {
+        Self::object(&pipe.device, &pipe.handle)
+    }
+
+    /// For a `write_only pipe` parameter.
+    pub fn writer<T>(PipeWriter(pipe): PipeWriter<'a, T>) -> Self {
+        Self::object(&pipe.device, &pipe.handle)
+    }
+}

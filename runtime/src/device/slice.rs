@@ -1,0 +1,203 @@
+//! Borrowed parts of a device vector, and the methods that vectors and slices share.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Bound, RangeBounds};
+
+use super::sys::Handle;
+use super::sys::memory::Range;
+use super::{Aliased, Device, DeviceVec, Global, GlobalMut};
+use crate::datatype::Sealed;
+use crate::error::{Result, ensure};
+use crate::{Buffer, BufferMut, Datatype};
+
+/// Elements of a [`DeviceVec`], to read. A slice may start anywhere.
+#[derive(Clone, Copy)]
+pub struct DeviceSlice<'a, T> {
+    pub(crate) device: &'a Device,
+    /// `None` for a vector without room.
+    pub(super) buffer: Option<&'a Handle>,
+    pub(super) start: usize,
+    pub(super) len: usize,
+    pub(super) element: PhantomData<&'a [T]>,
+}
+
+/// Elements of a [`DeviceVec`], to read and write.
+pub struct DeviceSliceMut<'a, T>(
+    pub(super) DeviceSlice<'a, T>,
+    pub(super) PhantomData<&'a mut [T]>,
+);
+
+impl<'a, T: Datatype> DeviceSlice<'a, T> {
+    /// Its bytes, if there are any.
+    #[inline]
+    pub(super) fn range(self) -> Option<Range<'a>> {
+        let (offset, len) = (self.start * size_of::<T>(), self.len * size_of::<T>());
+        self.buffer.filter(|_| len > 0).map(|buffer| Range { buffer, offset, len })
+    }
+
+    #[track_caller]
+    pub(super) fn part(self, range: impl RangeBounds<usize>) -> Self {
+        let start = match range.start_bound() {
+            Bound::Included(&start) => Some(start),
+            Bound::Excluded(&before) => before.checked_add(1),
+            Bound::Unbounded => Some(0),
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last.checked_add(1),
+            Bound::Excluded(&end) => Some(end),
+            Bound::Unbounded => Some(self.len),
+        };
+        let (start, end) = start.zip(end).expect("the range ends past `usize::MAX`");
+        assert!(
+            start <= end && end <= self.len,
+            "{start}..{end} is out of range for length {}",
+            self.len
+        );
+        Self { start: self.start + start, len: end - start, ..self }
+    }
+
+    fn element(self, index: usize) -> Result<Self> {
+        ensure!(index < self.len, Length, "index {index} is out of range for length {}", self.len);
+        Ok(self.part(index..=index))
+    }
+}
+
+macro_rules! shared_methods {
+    ($($type:ty),*) => {$(
+        impl<T: Datatype> $type {
+            /// The number of elements.
+            pub fn len(&self) -> usize {
+                self.view().len
+            }
+
+            /// Whether there are no elements.
+            pub fn is_empty(&self) -> bool {
+                self.len() == 0
+            }
+
+            /// The device that holds the elements.
+            pub fn device(&self) -> &Device {
+                self.view().device
+            }
+
+            /// Waits for earlier launches, and copies one element to the host.
+            pub fn get(&self, index: usize) -> Result<T> {
+                Ok(self.view().element(index)?.download()?[0])
+            }
+
+            /// Waits for earlier launches, and copies the elements to the host.
+            pub fn to_vec(&self) -> Result<Vec<T>> {
+                self.view().download()
+            }
+
+            /// Some of the elements.
+            ///
+            /// # Panics
+            ///
+            /// If the range is out of bounds.
+            #[track_caller]
+            pub fn slice(&self, range: impl RangeBounds<usize>) -> DeviceSlice<'_, T> {
+                self.view().part(range)
+            }
+
+            /// The elements before `middle`, and the rest.
+            ///
+            /// # Panics
+            ///
+            /// If `middle` is above the length.
+            #[track_caller]
+            pub fn split_at(&self, middle: usize) -> (DeviceSlice<'_, T>, DeviceSlice<'_, T>) {
+                (self.slice(..middle), self.slice(middle..))
+            }
+        }
+
+        impl<T> Sealed for $type {}
+
+        impl<T: Datatype> Buffer for $type {
+            type Element = T;
+
+            fn with_slice<R>(&self, read: impl FnOnce(&[T]) -> Result<R>) -> Result<R> {
+                self.view().map(read)
+            }
+        }
+
+        impl<T: Datatype> fmt::Debug for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "[{}; {}] on {}", T::LAYOUT.name(), self.len(), self.device())
+            }
+        }
+    )*};
+}
+
+shared_methods!(DeviceVec<T>, DeviceSlice<'_, T>, DeviceSliceMut<'_, T>);
+
+macro_rules! exclusive_methods {
+    ($($type:ty),*) => {$(
+        impl<T: Datatype> $type {
+            /// Overwrites one element, which takes a transfer of its own.
+            pub fn set(&mut self, index: usize, value: T) -> Result<()> {
+                DeviceSliceMut(self.view().element(index)?, PhantomData).copy_from_slice(&[value])
+            }
+
+            /// Overwrites the elements with as many from the host.
+            pub fn copy_from_slice(&mut self, values: &[T]) -> Result<()> {
+                self.slice_mut(..).upload(values)
+            }
+
+            /// Some of the elements, to write.
+            ///
+            /// # Panics
+            ///
+            /// If the range is out of bounds.
+            #[track_caller]
+            pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> DeviceSliceMut<'_, T> {
+                DeviceSliceMut(self.slice(range), PhantomData)
+            }
+
+            /// The elements before `middle`, and the rest, both to write.
+            ///
+            /// # Panics
+            ///
+            /// If `middle` is above the length.
+            #[track_caller]
+            pub fn split_at_mut(&mut self, middle: usize) -> (DeviceSliceMut<'_, T>, DeviceSliceMut<'_, T>) {
+                let (before, rest) = self.split_at(middle);
+                (DeviceSliceMut(before, PhantomData), DeviceSliceMut(rest, PhantomData))
+            }
+
+            /// Two views of the same elements, to pass one buffer to a kernel twice.
+            pub fn aliased(&mut self) -> [Aliased<'_, T>; 2] {
+                [Aliased(Self::view(self)); 2]
+            }
+        }
+
+        impl<T: Datatype> GlobalMut for $type {}
+
+        impl<T: Datatype> BufferMut for $type {
+            fn with_slice_mut<R>(&mut self, write: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
+                self.slice_mut(..).map_mut(write)
+            }
+        }
+    )*};
+}
+
+exclusive_methods!(DeviceVec<T>, DeviceSliceMut<'_, T>);
+
+impl<T: Datatype> Global for DeviceSlice<'_, T> {
+    type Element = T;
+
+    #[inline]
+    fn view(&self) -> DeviceSlice<'_, T> {
+        *self
+    }
+}
+
+impl<T: Datatype> Global for DeviceSliceMut<'_, T> {
+    type Element = T;
+
+    #[inline]
+    fn view(&self) -> DeviceSlice<'_, T> {
+        self.0
+    }
+}

@@ -1,0 +1,217 @@
+//! Buffers, images, samplers and pipes. Sizes and offsets are in bytes, and are never zero sizes.
+//!
+//! Every call that is given host memory is done with it when it returns.
+
+use std::ptr::{null, null_mut};
+
+use super::constants as cl;
+use super::platform::Queue;
+use super::{Handle, Kind, Raw, call, create, property};
+use crate::error::{Result, ensure};
+
+/// A range of a buffer.
+#[derive(Clone, Copy)]
+pub struct Range<'a> {
+    pub buffer: &'a Handle,
+    pub offset: usize,
+    pub len: usize,
+}
+
+/// A range that the host can address, until this is dropped.
+pub struct Mapping<'a> {
+    queue: &'a Queue,
+    buffer: &'a Handle,
+    pub start: *mut u8,
+}
+
+impl Drop for Mapping<'_> {
+    fn drop(&mut self) {
+        let (queue, buffer, start) = (self.queue.handle.0, self.buffer.0, self.start.cast());
+        let _ = call!(clEnqueueUnmapMemObject(queue, buffer, start, 0, null(), null_mut()));
+    }
+}
+
+impl Queue {
+    pub fn create_buffer(&self, len: usize) -> Result<Handle> {
+        let raw = create!(clCreateBuffer(self.context.0, cl::CL_MEM_READ_WRITE, len, null_mut()))?;
+        Ok(Handle(raw, Kind::Memory))
+    }
+
+    /// Takes over a reference to a buffer, unless it is too short or of another context.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be a live buffer.
+    pub unsafe fn adopt_buffer(&self, raw: Raw, len: usize) -> Result<Handle> {
+        let get = |name| move |size, to| call!(clGetMemObjectInfo(raw, name, size, to, null_mut()));
+        let (context, size): (Raw, usize) =
+            (property(get(cl::CL_MEM_CONTEXT))?, property(get(cl::CL_MEM_SIZE))?);
+        ensure!(context == self.context.0, InvalidInput, "the buffer belongs to another context");
+        ensure!(len <= size, Length, "the elements take {len} bytes, but the buffer has {size}");
+        Ok(Handle(raw, Kind::Memory))
+    }
+
+    /// # Safety
+    ///
+    /// `from` must be readable for the length of the range.
+    pub unsafe fn write(
+        &self,
+        Range { buffer, offset, len }: Range,
+        from: *const u8,
+    ) -> Result<()> {
+        let (queue, from) = (self.handle.0, from.cast());
+        call!(clEnqueueWriteBuffer(
+            queue,
+            buffer.0,
+            cl::CL_TRUE,
+            offset,
+            len,
+            from,
+            0,
+            null(),
+            null_mut()
+        ))
+    }
+
+    /// # Safety
+    ///
+    /// `to` must be writable for the length of the range.
+    pub unsafe fn read(&self, Range { buffer, offset, len }: Range, to: *mut u8) -> Result<()> {
+        let (queue, to) = (self.handle.0, to.cast());
+        call!(clEnqueueReadBuffer(
+            queue,
+            buffer.0,
+            cl::CL_TRUE,
+            offset,
+            len,
+            to,
+            0,
+            null(),
+            null_mut()
+        ))
+    }
+
+    /// The ranges must not overlap.
+    pub fn copy(&self, from: Range, to: Range) -> Result<()> {
+        let (queue, source, target) = (self.handle.0, from.buffer.0, to.buffer.0);
+        call!(clEnqueueCopyBuffer(
+            queue,
+            source,
+            target,
+            from.offset,
+            to.offset,
+            from.len,
+            0,
+            null(),
+            null_mut()
+        ))
+    }
+
+    pub fn map<'a>(
+        &'a self,
+        Range { buffer, offset, len }: Range<'a>,
+        writable: bool,
+    ) -> Result<Mapping<'a>> {
+        let (queue, flags) =
+            (self.handle.0, cl::CL_MAP_READ | if writable { cl::CL_MAP_WRITE } else { 0 });
+        let start = create!(clEnqueueMapBuffer(
+            queue,
+            buffer.0,
+            cl::CL_TRUE,
+            flags,
+            offset,
+            len,
+            0,
+            null(),
+            null_mut()
+        ))?;
+        Ok(Mapping { queue: self, buffer, start: start.cast() })
+    }
+
+    pub fn create_pipe(&self, packet: u32, capacity: u32) -> Result<Handle> {
+        // AMD's driver refuses this flag together with `CL_MEM_READ_WRITE`.
+        let raw = create!(clCreatePipe(
+            self.context.0,
+            cl::CL_MEM_HOST_NO_ACCESS,
+            packet,
+            capacity,
+            null()
+        ))?;
+        Ok(Handle(raw, Kind::Memory))
+    }
+
+    pub fn create_sampler(&self, normalized: bool, addressing: u32, filter: u32) -> Result<Handle> {
+        let raw = create!(clCreateSampler(self.context.0, normalized.into(), addressing, filter))?;
+        Ok(Handle(raw, Kind::Sampler))
+    }
+
+    pub fn create_image(
+        &self,
+        dimensions: usize,
+        size: [usize; 3],
+        order: u32,
+        channel: u32,
+    ) -> Result<Handle> {
+        let kinds =
+            [cl::CL_MEM_OBJECT_IMAGE1D, cl::CL_MEM_OBJECT_IMAGE2D, cl::CL_MEM_OBJECT_IMAGE3D];
+        let format =
+            cl::cl_image_format { image_channel_order: order, image_channel_data_type: channel };
+        // SAFETY: it is a struct of integers and a pointer, where zero means "not used".
+        let mut shape: cl::cl_image_desc = unsafe { std::mem::zeroed() };
+        shape.image_type = kinds[dimensions - 1];
+        [shape.image_width, shape.image_height, shape.image_depth] = size;
+        let raw = create!(clCreateImage(
+            self.context.0,
+            cl::CL_MEM_READ_WRITE,
+            &format,
+            &shape,
+            null_mut()
+        ))?;
+        Ok(Handle(raw, Kind::Memory))
+    }
+
+    /// # Safety
+    ///
+    /// `from` must hold the pixels of an image of this size.
+    pub unsafe fn write_image(
+        &self,
+        image: &Handle,
+        size: [usize; 3],
+        from: *const u8,
+    ) -> Result<()> {
+        let (queue, origin, from) = (self.handle.0, [0; 3], from.cast());
+        call!(clEnqueueWriteImage(
+            queue,
+            image.0,
+            cl::CL_TRUE,
+            origin.as_ptr(),
+            size.as_ptr(),
+            0,
+            0,
+            from,
+            0,
+            null(),
+            null_mut()
+        ))
+    }
+
+    /// # Safety
+    ///
+    /// `to` must have room for the pixels of an image of this size.
+    pub unsafe fn read_image(&self, image: &Handle, size: [usize; 3], to: *mut u8) -> Result<()> {
+        let (queue, origin, to) = (self.handle.0, [0; 3], to.cast());
+        call!(clEnqueueReadImage(
+            queue,
+            image.0,
+            cl::CL_TRUE,
+            origin.as_ptr(),
+            size.as_ptr(),
+            0,
+            0,
+            to,
+            0,
+            null(),
+            null_mut()
+        ))
+    }
+}

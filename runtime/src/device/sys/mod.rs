@@ -1,0 +1,116 @@
+//! The only module that calls OpenCL. It turns status codes into `Result`s, and owns handles.
+//!
+//! Commands go through the driver's function table, since `opencl3`'s wrappers make an event for
+//! each one, which an in-order queue does not need.
+
+pub(super) mod memory;
+pub(super) mod platform;
+pub(super) mod program;
+
+use std::ffi::c_void;
+
+pub(super) use cl3::ext as constants;
+use opencl3::error_codes::error_text;
+
+use crate::Error;
+use crate::error::{Result, error};
+
+/// Any OpenCL object.
+pub(super) type Raw = *mut c_void;
+
+/// Calls a function that returns a status code.
+macro_rules! call {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        $crate::device::sys::driver().and_then(|driver| {
+            $crate::device::sys::check(stringify!($function), driver.$function($($argument),*))
+        })
+    };
+}
+
+/// Calls a function that returns a pointer, and takes the address of a status code last.
+macro_rules! create {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        $crate::device::sys::driver().and_then(|driver| {
+            let mut code = 0;
+            let created = driver.$function($($argument,)* &mut code);
+            $crate::device::sys::check(stringify!($function), created.map(|_| code))
+                .map(|()| created.unwrap_or(::std::ptr::null_mut()))
+        })
+    };
+}
+
+use {call, create};
+
+#[inline]
+fn driver() -> Result<&'static cl3::OpenClRuntime> {
+    cl3::load_library().as_ref().map_err(|_| {
+        error!(
+            Unavailable,
+            "no OpenCL library (libOpenCL.so.1) was found\nhelp: run `cargo hetero doctor --install`"
+        )
+    })
+}
+
+#[inline]
+fn check(function: &str, code: Option<i32>) -> Result<()> {
+    match code {
+        Some(0) => Ok(()),
+        Some(code) => Err(failure(function, code)),
+        None => Err(error!(Unavailable, "this OpenCL library has no {function}")),
+    }
+}
+
+#[cold]
+fn failure(function: &str, code: i32) -> Error {
+    error!(System, "{function} failed with {} ({code})", error_text(code))
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Context,
+    Queue,
+    Memory,
+    Sampler,
+    Program,
+    Kernel,
+}
+
+/// One reference to an OpenCL object.
+#[derive(Debug)]
+pub(crate) struct Handle(Raw, Kind);
+
+// SAFETY: OpenCL objects belong to no thread.
+unsafe impl Send for Handle {}
+// SAFETY: every OpenCL call is thread-safe but `clSetKernelArg`, whose wrapper takes `&mut`.
+unsafe impl Sync for Handle {}
+
+impl Handle {
+    #[inline]
+    pub(super) fn raw(&self) -> Raw {
+        self.0
+    }
+
+    pub(super) fn into_raw(self) -> Raw {
+        std::mem::ManuallyDrop::new(self).0
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        // The driver keeps an object for as long as queued commands use it.
+        let _ = match self.1 {
+            Kind::Context => call!(clReleaseContext(self.0)),
+            Kind::Queue => call!(clReleaseCommandQueue(self.0)),
+            Kind::Memory => call!(clReleaseMemObject(self.0)),
+            Kind::Sampler => call!(clReleaseSampler(self.0)),
+            Kind::Program => call!(clReleaseProgram(self.0)),
+            Kind::Kernel => call!(clReleaseKernel(self.0)),
+        };
+    }
+}
+
+/// Reads a property of a fixed size. `get` takes the size and the address to write to.
+fn property<T: Default>(get: impl FnOnce(usize, Raw) -> Result<()>) -> Result<T> {
+    let mut value = T::default();
+    get(size_of::<T>(), (&raw mut value).cast()).map(|()| value)
+}

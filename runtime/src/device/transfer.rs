@@ -1,0 +1,100 @@
+//! Moving elements between the host and a device, and within a device.
+
+use std::slice;
+
+use super::sys::memory::Mapping;
+use super::{DeviceSlice, DeviceSliceMut};
+use crate::Datatype;
+use crate::datatype::pack;
+use crate::error::{Result, ensure};
+
+/// A fill uploads about this many bytes, and has the device double them.
+const FILL_SEED: usize = 1 << 16;
+
+/// # Safety
+///
+/// `start` must hold `len` elements that a device has written.
+unsafe fn validate<T: Datatype>(start: *const u8, len: usize) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { pack::validate::<T, false>(start, len) }
+        .map_err(|error| error.context("on the device"))
+}
+
+impl<'a, T: Datatype> DeviceSlice<'a, T> {
+    pub(super) fn download(self) -> Result<Vec<T>> {
+        let mut values = Vec::<T>::with_capacity(self.len);
+        let to = values.as_mut_ptr().cast();
+        // SAFETY: there is room for the elements, and they are valid before they count.
+        unsafe {
+            self.range().map(|range| self.device.queue().read(range, to)).transpose()?;
+            validate::<T>(to, self.len)?;
+            values.set_len(self.len);
+        }
+        Ok(values)
+    }
+
+    /// Shows the elements to the host: in place, if the device shares the host's memory.
+    pub(super) fn map<R>(self, read: impl FnOnce(&[T]) -> Result<R>) -> Result<R> {
+        match self.mapping(false)? {
+            // SAFETY: the elements are valid and aligned, and our borrow keeps writers away.
+            Some(mapping) => read(unsafe { slice::from_raw_parts(mapping.start.cast(), self.len) }),
+            None => read(&self.download()?),
+        }
+    }
+
+    /// `None` if there are no bytes, or the driver does not align them enough for `T`.
+    fn mapping(self, writable: bool) -> Result<Option<Mapping<'a>>> {
+        let mapping =
+            self.range().map(|range| self.device.queue().map(range, writable)).transpose()?;
+        let Some(mapping) = mapping.filter(|it| it.start.cast::<T>().is_aligned()) else {
+            return Ok(None);
+        };
+        // SAFETY: the mapping spans the elements.
+        unsafe { validate::<T>(mapping.start, self.len) }.map(|()| Some(mapping))
+    }
+}
+
+impl<T: Datatype> DeviceSliceMut<'_, T> {
+    pub(super) fn upload(&mut self, values: &[T]) -> Result<()> {
+        self.check_len(values.len())?;
+        let Some(range) = self.0.range() else { return Ok(()) };
+        // SAFETY: `values` is as long as the range.
+        unsafe { self.0.device.queue().write(range, values.as_ptr().cast()) }
+    }
+
+    pub(super) fn map_mut<R>(&mut self, write: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
+        if let Some(mapping) = self.0.mapping(true)? {
+            // SAFETY: the elements are valid and aligned, and our borrow is the only one.
+            return write(unsafe { slice::from_raw_parts_mut(mapping.start.cast(), self.0.len) });
+        }
+        let mut values = self.0.download()?;
+        let result = write(&mut values)?;
+        self.upload(&values).map(|()| result)
+    }
+
+    pub(crate) fn copy_from_device(&mut self, from: DeviceSlice<T>) -> Result<()> {
+        self.check_len(from.len)?;
+        self.0.device.check_owns(from.device)?;
+        let Some((from, to)) = from.range().zip(self.0.range()) else { return Ok(()) };
+        self.0.device.queue().copy(from, to)
+    }
+
+    /// Works for elements of any size, which `clEnqueueFillBuffer` does not.
+    pub(super) fn fill(&mut self, value: T) -> Result<()> {
+        let (len, size) = (self.0.len, size_of::<T>());
+        let mut done = if size == 0 { len } else { len.min(FILL_SEED.div_ceil(size)) };
+        self.slice_mut(..done).upload(&vec![value; done])?;
+        while done < len {
+            let step = done.min(len - done);
+            let (filled, mut rest) = self.split_at_mut(done);
+            rest.slice_mut(..step).copy_from_device(filled.slice(..step))?;
+            done += step;
+        }
+        Ok(())
+    }
+
+    fn check_len(&self, len: usize) -> Result<()> {
+        ensure!(len == self.0.len, Length, "{len} elements cannot be copied to {}", self.0.len);
+        Ok(())
+    }
+}
