@@ -168,6 +168,11 @@ impl BuildFlags {
 }
 
 impl Built {
+    pub fn has_opencl(&self) -> bool {
+        let mut hetero = self.artifacts.iter().filter(|it| it.target.name == "hetero");
+        hetero.any(|it| it.features.iter().any(|feature| feature == "opencl"))
+    }
+
     fn note(&mut self, script: BuildScript) {
         let recorded = ["HETERO_MPI_COMPILER", "HETERO_MPI_INCLUDE_DIRS", "HETERO_MPI_LIB_DIRS"]
             .map(|variable| script.env.iter().find(|(name, _)| name == variable));

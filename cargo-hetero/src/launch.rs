@@ -7,9 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail};
 use cargo_metadata::Package;
 use clap::{Args, FromArgMatches, ValueHint};
-use hetero::launcher::{Library, Spread, oclgrind};
+use hetero::launcher::{Spread, oclgrind};
 use serde_json::Value;
 
+use crate::cargo::Built;
 use crate::{hostfile, project, shell};
 
 #[derive(Debug, Default, Args)]
@@ -133,22 +134,24 @@ impl LaunchFlags {
         Ok(spread)
     }
 
-    /// The variables that a program linked to `library` needs for these options.
-    pub fn variables(&self, library: Option<&Library>) -> BTreeMap<OsString, OsString> {
+    /// The variables that what was `built` needs for these options.
+    pub fn variables(&self, built: &Built) -> BTreeMap<OsString, OsString> {
         let mut variables = BTreeMap::new();
         variables.extend(self.device.iter().map(|device| ("HETERO_DEVICE".into(), device.into())));
         if self.check {
             variables.insert("HETERO_CHECK".into(), "1".into());
+        }
+        if self.check && built.has_opencl() {
             match oclgrind::driver() {
                 Some(driver) => {
-                    shell::status("Checking", "messages, and kernels under Oclgrind");
+                    shell::status("Checking", "kernels under Oclgrind");
                     variables.extend(oclgrind::variables(driver).map(|(k, v)| (k.into(), v)));
                 }
                 None => shell::warn("kernels are not checked, since Oclgrind is not installed"),
             }
         }
         variables.extend(self.env.iter().map(|(name, value)| (name.into(), value.into())));
-        library.inspect(|library| library.add_to_search_path(&mut variables));
+        built.library.iter().for_each(|library| library.add_to_search_path(&mut variables));
         variables
     }
 }

@@ -56,9 +56,9 @@ impl Run {
 
         let kind = if target.is_example() { "--example" } else { "--bin" };
         let built = self.build.build("build", &[format!("{kind}={}", target.name)])?;
-        let program = (built.artifacts.into_iter())
+        let program = (built.artifacts.iter())
             .filter(|it| it.package_id == package.id && it.target.name == target.name)
-            .find_map(|artifact| artifact.executable)
+            .find_map(|artifact| artifact.executable.clone())
             .with_context(|| format!("`{}` is not an executable", target.name))?;
 
         let launcher = built.library.as_ref().map(|library| match &flags.launcher {
@@ -70,7 +70,7 @@ impl Run {
             program: program.into(),
             arguments: self.arguments,
             ranks: flags.ranks.or(spread.capacity()).or_else(|| allocated(&spread)).unwrap_or(1),
-            env: flags.variables(built.library.as_ref()),
+            env: flags.variables(&built),
             spread,
             tag_output: flags.tag_output,
         };

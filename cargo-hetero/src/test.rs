@@ -82,7 +82,7 @@ impl Test {
             launcher: launcher.transpose()?.map(|launcher| launcher.program),
             spread,
             tag_output: flags.tag_output,
-            env: flags.variables(library),
+            env: flags.variables(&built),
         };
         let mut command = self.build.command("test");
         command.args(targets).args(switches([("--no-fail-fast", self.no_fail_fast)]));

@@ -5,8 +5,9 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use hetero::launcher::{capture, oclgrind};
+use hetero::{Device, DeviceInfo, ErrorKind};
 
 use super::mpi;
 use super::packages::Need;
@@ -44,7 +45,12 @@ impl Finding {
     pub fn new(subject: &'static str, outcome: Result<String>, otherwise: Verdict) -> Self {
         match outcome {
             Ok(detail) => Self { subject, verdict: Verdict::Good, detail },
-            Err(error) => Self { subject, verdict: otherwise, detail: format!("{error:#}") },
+            Err(error) => {
+                // The doctor gives its own advice, once, at the end.
+                let error = format!("{error:#}");
+                let detail = error.split("\nhelp: ").next().unwrap_or_default().to_owned();
+                Self { subject, verdict: otherwise, detail }
+            }
         }
     }
 }
@@ -60,10 +66,10 @@ pub fn all(contributor: bool) -> Vec<Finding> {
         Finding::new("libclang", libclang(), unless_set("LIBCLANG_PATH", Need::Libclang)),
     ];
     findings.extend(mpi::check(unless_set("MPICC", Need::OpenMpi)));
-    findings.extend(devices());
+    findings.extend(devices(unless_set("OCL_ICD_VENDORS", Need::OpenCl)));
 
     let driver = oclgrind::driver().map(|driver| driver.display().to_string());
-    let driver = driver.ok_or(anyhow::anyhow!("not installed, so `--check` passes over kernels"));
+    let driver = driver.ok_or(anyhow!("not installed, so `--check` passes over kernels"));
     let absence = if contributor { Verdict::Missing(Need::Oclgrind) } else { Verdict::Note };
     findings.push(Finding::new("Oclgrind", driver, absence));
     if contributor {
@@ -91,16 +97,34 @@ fn compiler() -> Result<String> {
 fn libclang() -> Result<String> {
     let place = env::var("LIBCLANG_PATH").map(|dir| format!(" in LIBCLANG_PATH (`{dir}`)"));
     let library = clang_sys::load_manually()
-        .map_err(|_| anyhow::anyhow!("none was found{}", place.unwrap_or_default()))?;
+        .map_err(|_| anyhow!("none was found{}", place.unwrap_or_default()))?;
     Ok(library.path().display().to_string())
 }
 
-fn devices() -> Vec<Finding> {
-    Vec::new()
+/// `absence` is the verdict if there is none.
+fn devices(absence: Verdict) -> Vec<Finding> {
+    let describe = |(index, device): (usize, DeviceInfo)| {
+        let DeviceInfo { name, platform, version, kind, .. } = &device;
+        let memory = device.memory as f64 / f64::from(1 << 30);
+        let double = if device.double { "`double`" } else { "no `double`" };
+        let pipes = if device.native_pipes { "native" } else { "emulated" };
+        let detail = format!(
+            "{index} is {name} ({kind:?}, {platform})\n{version}\n\
+             {memory:.1} GiB, {double}, {pipes} pipes"
+        );
+        Finding { subject: "OpenCL device", verdict: Verdict::Good, detail }
+    };
+    let (error, verdict) = match Device::list() {
+        Ok(list) if !list.is_empty() => return (0..).zip(list).map(describe).collect(),
+        Ok(_) => (anyhow!("no driver offers a device"), absence),
+        Err(error) if error.kind() == ErrorKind::Unavailable => (error.into(), absence),
+        Err(error) => (error.into(), Verdict::Broken),
+    };
+    vec![Finding::new("OpenCL", Err(error), verdict)]
 }
 
 pub fn located(program: &str) -> Result<String> {
-    let path = which::which(program).map_err(|_| anyhow::anyhow!("`{program}` was not found"))?;
+    let path = which::which(program).map_err(|_| anyhow!("`{program}` was not found"))?;
     Ok(path.display().to_string())
 }
 

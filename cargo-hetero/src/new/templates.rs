@@ -10,11 +10,23 @@ use include_dir::{Dir, DirEntry, include_dir};
 static FOLDERS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates");
 
 /// The first is the default.
-pub const TEMPLATES: &[Template] = &[Template {
-    name: "mpi",
-    about: "Nested structs and a persistent halo; needs no OpenCL",
-    features: &["mpi"],
-}];
+pub const TEMPLATES: &[Template] = &[
+    Template {
+        name: "hybrid",
+        about: "One struct shared by Rust, an OpenCL kernel and MPI ranks",
+        features: &["mpi", "opencl"],
+    },
+    Template {
+        name: "mpi",
+        about: "Nested structs and a persistent halo; needs no OpenCL",
+        features: &["mpi"],
+    },
+    Template {
+        name: "pipes",
+        about: "Two kernels joined by a pipe; needs no MPI",
+        features: &["opencl"],
+    },
+];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Template {

@@ -10,6 +10,7 @@ use super::constants as cl;
 use super::{Handle, Kind, Raw, call, create, driver, failure, property};
 use crate::device::{DeviceInfo, DeviceKind};
 use crate::error::{Result, ensure};
+use crate::launcher::placement;
 
 #[derive(Clone, Copy, Debug)]
 pub struct DeviceId(opencl3::device::Device);
@@ -32,6 +33,8 @@ pub fn devices() -> Result<Vec<DeviceId>> {
     // Loaders and drivers set themselves up in the first call, and not all of them lock.
     static FIRST_CALL: Mutex<()> = Mutex::new(());
     let _alone = FIRST_CALL.lock().unwrap_or_else(PoisonError::into_inner);
+    // A driver for the CPU counts its cores as it loads.
+    placement::share_cores();
     driver()?;
     // A loader without drivers and a driver without devices both answer with an error.
     let platforms = get_platforms().unwrap_or_default();
