@@ -82,9 +82,10 @@ impl Comm {
     #[track_caller]
     pub fn split(&self, group: usize) -> Result<OwnedComm<'_>> {
         self.derive(self.call("split"), |raw| {
-            let max = i32::MAX as usize;
+            // The other ranks are waiting, so one with a bad group still takes part.
+            let (new, max) = (communicator::split(raw, group.try_into().ok())?, i32::MAX as usize);
             ensure!(group <= max, InvalidInput, "group {group} is above MPI's limit of {max}");
-            communicator::split(raw, group as i32)
+            Ok(new)
         })
     }
 

@@ -126,12 +126,12 @@ impl Comm {
     }
 }
 
-/// Whether to use MPI's own op. Libraries have saturated small integers, compared unsigned ones as
-/// signed, and differ on NaNs; but a rank in another language has nothing else.
+/// Whether to use MPI's own op. Libraries saturate small integers and compare unsigned ones as
+/// signed. They also differ on NaNs, which is the price of matching a rank in another language.
 fn trusts_library(builtin: Builtin, scalar: Scalar, open_to_others: bool) -> bool {
     match (builtin, scalar) {
         (_, Scalar::Bool | Scalar::I128 | Scalar::U128) => false,
-        _ if open_to_others => true,
+        (Builtin::Min | Builtin::Max, Scalar::F32 | Scalar::F64) => open_to_others,
         (Builtin::Min | Builtin::Max, _) => matches!(scalar, Scalar::I32 | Scalar::I64),
         _ => scalar.size() >= 4,
     }

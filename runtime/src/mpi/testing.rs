@@ -6,8 +6,8 @@ use std::time::Duration;
 use std::{env, process};
 
 use super::{Comm, Outcome};
-use crate::Result;
 use crate::launcher::{Library, TestOptions, oclgrind};
+use crate::{Result, settings};
 
 /// Holds the name of the test that a process is a rank of.
 const RANK_OF: &str = "HETERO_TEST";
@@ -74,7 +74,8 @@ fn launch(name: &str, ranks: usize, seconds: u64, options: &TestOptions) -> Resu
     job.arguments =
         [name, "--exact", "--nocapture", "--include-ignored"].map(OsString::from).into();
     job.env.insert(RANK_OF.into(), name.into());
-    job.env.entry("HETERO_CHECK".into()).or_insert("1".into());
+    let check = settings::text("HETERO_CHECK").unwrap_or("1".into());
+    job.env.insert("HETERO_CHECK".into(), check.into());
 
     let library = Library::linked();
     let launcher = match &options.launcher {

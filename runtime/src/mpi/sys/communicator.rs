@@ -45,10 +45,14 @@ pub fn duplicate(comm: RawComm) -> Result<RawComm> {
     unsafe { call!(MPI_Comm_dup(comm, &mut new)).map(|()| new) }
 }
 
-pub fn split(comm: RawComm, group: c_int) -> Result<RawComm> {
+/// A rank with no `group` gets the null handle.
+pub fn split(comm: RawComm, group: Option<c_int>) -> Result<RawComm> {
     let mut new = null();
     // SAFETY: it writes one handle.
-    unsafe { call!(MPI_Comm_split(comm, group, 0, &mut new)).map(|()| new) }
+    unsafe {
+        let group = group.unwrap_or(ffi::RSMPI_UNDEFINED);
+        call!(MPI_Comm_split(comm, group, 0, &mut new)).map(|()| new)
+    }
 }
 
 pub fn split_by_host(comm: RawComm) -> Result<RawComm> {

@@ -1,0 +1,105 @@
+//! Reductions and scans.
+
+use std::fmt::Debug;
+
+use hetero::mpi::Wire;
+use hetero::ops::{BitAnd, BitOr, BitXor, Max, Min, Product, Reduction, Sum};
+use hetero::{Comm, Datatype, Result};
+
+use crate::support::on_both_wires;
+
+/// Compares with a fold over the `value` of each rank.
+fn reduces<T: Datatype + Debug + PartialEq>(
+    comm: &Comm,
+    value: impl Fn(usize) -> T,
+    op: impl Reduction<T>,
+    fold: impl Fn(T, T) -> T,
+) -> Result<()> {
+    let expected = (0..comm.size()).map(&value).reduce(fold).unwrap();
+    assert_eq!(comm.all_reduce(value(comm.rank()), op)?, expected);
+    Ok(())
+}
+
+#[hetero::test(ranks = 1..=4)]
+fn named_ops_give_what_rust_gives(world: &Comm) -> Result<()> {
+    on_both_wires(world, |comm| {
+        reduces(comm, |rank| rank as f64 + 0.5, Sum, |a, b| a + b)?;
+        reduces(comm, |rank| rank as i64 - 7, Product, i64::wrapping_mul)?;
+        reduces(comm, |rank| 1 - rank as i32, Min, i32::min)?;
+        reduces(comm, |rank| rank as f32, Max, f32::max)?;
+        reduces(comm, |rank| !(1_u32 << (rank % 32)), BitAnd, |a, b| a & b)?;
+        reduces(comm, |rank| rank == 1, BitOr, |a, b| a | b)?;
+        reduces(comm, |rank| 3_u64 << (rank % 32), BitXor, |a, b| a ^ b)?;
+        reduces(comm, |rank| u128::from(u64::MAX) + rank as u128, Sum, |a, b| a + b)?;
+        reduces(comm, |rank| (rank, 0.5), Sum, |a, b| (a.0 + b.0, a.1 + b.1))
+    })
+}
+
+/// MPI's own ops saturate small integers, compare unsigned ones as signed, and differ on NaNs.
+#[hetero::test(ranks = 2)]
+fn named_ops_avoid_the_libraries_faults(world: &Comm) -> Result<()> {
+    on_both_wires(world, |comm| {
+        let rank = comm.rank();
+        assert_eq!(comm.all_reduce([200_u8; 64], Sum)?, [144; 64]);
+        assert_eq!(comm.all_reduce([30_000_i16; 64], Sum)?, [-5536; 64]);
+        assert_eq!(comm.all_reduce([1, u64::MAX][rank], Max)?, u64::MAX);
+        assert_eq!(comm.all_reduce([1, u32::MAX][rank], Min)?, 1);
+        assert_eq!(comm.all_reduce([1, u8::MAX][rank], Max)?, u8::MAX);
+        let mut least = [[f64::NAN, 2.0], [1.0, f64::NAN]][rank];
+        if comm.wire() == Wire::Packed {
+            assert_eq!(comm.all_reduce(least, Min)?, [1.0, 2.0]);
+        }
+        comm.all_reduce_each(&mut least, Min)?;
+        assert_eq!(least, [1.0, 2.0]);
+        Ok(())
+    })
+}
+
+/// The function `x -> scale * x + shift`. Composing two depends on their order.
+#[hetero::datatype]
+#[derive(Debug, PartialEq)]
+struct Affine {
+    scale: u8,
+    shift: u64,
+}
+
+fn then(first: Affine, second: Affine) -> Affine {
+    let shift = first.shift * u64::from(second.scale) + second.shift;
+    Affine { scale: first.scale.wrapping_mul(second.scale), shift: shift % 256 }
+}
+
+#[hetero::test(ranks = 1..=4)]
+fn closures_combine_structs_in_rank_order(world: &Comm) -> Result<()> {
+    on_both_wires(world, |comm| {
+        let (rank, size, root) = (comm.rank(), comm.size(), comm.size() / 2);
+        let of = |rank: usize, id: u64| Affine { scale: 3 + 2 * rank as u8, shift: id % 5 + 2 };
+        let up_to = |end, id| (0..end).map(|rank| of(rank, id)).reduce(then);
+        let ours = of(rank, 0);
+        assert_eq!(Some(comm.all_reduce(ours, then)?), up_to(size, 0));
+        assert_eq!(comm.reduce(ours, then, root)?, up_to(size, 0).filter(|_| rank == root));
+        assert_eq!(Some(comm.inclusive_scan(ours, then)?), up_to(rank + 1, 0));
+        assert_eq!(comm.exclusive_scan(ours, then)?, up_to(rank, 0));
+        assert_eq!(comm.exclusive_scan(2, Sum)?, (rank > 0).then_some(2 * rank));
+
+        for len in [0, 3000] {
+            let ours: Vec<_> = (0..len).map(|id| of(rank, id)).collect();
+            let all: Vec<_> = (0..len).flat_map(|id| up_to(size, id)).collect();
+            let (mut everywhere, mut at_root) = (ours.clone(), ours.clone());
+            comm.all_reduce_each(&mut everywhere, then)?;
+            comm.reduce_each(&mut at_root, then, root)?;
+            assert_eq!(everywhere, all);
+            assert_eq!(at_root, if rank == root { all } else { ours });
+        }
+
+        let mut counts = vec![rank as f64; 10_000];
+        comm.all_reduce_each(&mut counts, Sum)?;
+        assert_eq!(counts, vec![(size * (size - 1) / 2) as f64; 10_000]);
+        Ok(())
+    })
+}
+
+#[hetero::test]
+#[should_panic(expected = "panicked: no way to combine")]
+fn a_panic_in_a_closure_passes_through_the_library(world: &Comm) -> Result<()> {
+    world.all_reduce(1, |_: i32, _: i32| panic!("no way to combine")).map(drop)
+}
