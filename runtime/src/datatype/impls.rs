@@ -25,7 +25,7 @@ scalars!(bool => Scalar::Bool, char => Scalar::Char, f32 => Scalar::F32, f64 => 
 
 // SAFETY: an array is its elements, one after the other.
 unsafe impl<T: Datatype, const N: usize> Datatype for [T; N] {
-    const LAYOUT: &'static Layout = &Layout::array::<Self, T>(N);
+    const LAYOUT: &'static Layout = &Layout::array::<T, N>();
 
     #[inline]
     fn visit_fields(visitor: &mut impl Visitor) {

@@ -20,7 +20,6 @@ pub enum Scalar {
     U32,
     U64,
     U128,
-    F16,
     F32,
     F64,
 }
@@ -38,7 +37,7 @@ impl Scalar {
     pub(crate) const fn size(self) -> usize {
         match self {
             Self::Bool | Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 | Self::F16 => 2,
+            Self::I16 | Self::U16 => 2,
             Self::Char | Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
             Self::I128 | Self::U128 => 16,
@@ -93,7 +92,7 @@ pub struct Layout {
 
 impl Layout {
     /// A scalar `T`.
-    pub const fn scalar<T>(scalar: Scalar) -> Self {
+    pub(super) const fn scalar<T>(scalar: Scalar) -> Self {
         Self {
             type_name: type_name::<T>,
             shape: Shape::Scalar(scalar),
@@ -106,19 +105,18 @@ impl Layout {
         }
     }
 
-    /// A `T` that starts with `len` elements of type `E`, and has no other data.
-    pub const fn array<T, E: Datatype>(len: usize) -> Self {
-        let element = E::LAYOUT;
-        let packed_size = element.packed_size * len;
+    /// The array `[T; N]`.
+    pub(super) const fn array<T: Datatype, const N: usize>() -> Self {
+        let element = T::LAYOUT;
         Self {
-            type_name: type_name::<T>,
-            shape: Shape::Array { element, len },
-            size: size_of::<T>(),
-            align: align_of::<T>(),
-            packed_size,
-            dense: packed_size == size_of::<T>() && (element.dense || len == 0),
-            any_bits: element.any_bits || len == 0,
-            fingerprint: mix(element.fingerprint, len as u64),
+            type_name: type_name::<[T; N]>,
+            shape: Shape::Array { element, len: N },
+            size: size_of::<[T; N]>(),
+            align: element.align,
+            packed_size: element.packed_size * N,
+            dense: element.dense || N == 0,
+            any_bits: element.any_bits || N == 0,
+            fingerprint: mix(element.fingerprint, N as u64),
         }
     }
 

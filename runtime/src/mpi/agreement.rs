@@ -114,7 +114,7 @@ impl Collective<'_> {
         let share = Region::bytes(ours.as_ptr(), ours.len());
         // SAFETY: `all` has a share for each rank, and a share is too small to overrun anything.
         unsafe {
-            collective::equal_shares(comm.raw, Pattern::AllGather, share, all.as_mut_ptr().cast())?
+            collective::equal_shares(comm.raw, Pattern::AllGather, share, all.as_mut_ptr().cast())?;
         };
 
         for (rank, note) in all.iter().enumerate() {

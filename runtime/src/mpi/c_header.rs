@@ -48,7 +48,7 @@ impl Header {
     fn member(&mut self, layout: &Layout, name: &str) -> Member {
         match layout.shape {
             Shape::Scalar(scalar) => scalar_member(scalar, name),
-            Shape::Array { element, len } if layout.align == element.align => {
+            Shape::Array { element, len } => {
                 Member { size: layout.size, ..self.member(element, &format!("{name}[{len}]")) }
             }
             _ => Member::new(format!("{} {name}", self.declare(layout)), layout),
@@ -62,7 +62,7 @@ impl Header {
         let name = self.new_name(layout);
         let alias = |member: Member| match member.align == layout.align {
             true => format!("typedef {};\n", member.declaration.replace('@', &name)),
-            // An over-aligned vector or enum needs a struct around it.
+            // An over-aligned enum needs a struct around it.
             false => {
                 let declaration = member.declaration.replace('@', "value");
                 declare::structure(&name, layout, &[(0, Member { declaration, ..member })])
@@ -80,11 +80,7 @@ impl Header {
                 let define = |(variant, value): &_| format!("#define {name}_{variant} ({value})\n");
                 alias(scalar_member(tag, "@")) + &variants.iter().map(define).collect::<String>()
             }
-            Shape::Scalar(scalar) => alias(scalar_member(scalar, "@")),
-            Shape::Array { element, len } => {
-                let member = self.member(element, &format!("@[{len}]"));
-                alias(Member { size: element.size * len, ..member })
-            }
+            Shape::Scalar(_) | Shape::Array { .. } => alias(self.member(layout, "@")),
         };
         self.guarded(&name, layout, &declaration);
         name
@@ -169,7 +165,7 @@ fn c_names(scalar: Scalar) -> (&'static str, &'static str) {
         Scalar::I64 => ("int64_t", "MPI_INT64_T"),
         Scalar::I128 => ("__int128", "MPI_UINT64_T"),
         Scalar::U8 => ("uint8_t", "MPI_UINT8_T"),
-        Scalar::U16 | Scalar::F16 => ("uint16_t", "MPI_UINT16_T"),
+        Scalar::U16 => ("uint16_t", "MPI_UINT16_T"),
         Scalar::U32 | Scalar::Char => ("uint32_t", "MPI_UINT32_T"),
         Scalar::U64 => ("uint64_t", "MPI_UINT64_T"),
         Scalar::U128 => ("unsigned __int128", "MPI_UINT64_T"),

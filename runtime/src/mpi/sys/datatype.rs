@@ -30,7 +30,7 @@ pub fn scalar(scalar: Scalar) -> RawType {
             Scalar::I32 => ffi::RSMPI_INT32_T,
             Scalar::I64 => ffi::RSMPI_INT64_T,
             Scalar::U8 => ffi::RSMPI_UINT8_T,
-            Scalar::U16 | Scalar::F16 => ffi::RSMPI_UINT16_T,
+            Scalar::U16 => ffi::RSMPI_UINT16_T,
             Scalar::U32 | Scalar::Char => ffi::RSMPI_UINT32_T,
             Scalar::U64 | Scalar::I128 | Scalar::U128 => ffi::RSMPI_UINT64_T,
             Scalar::F32 => ffi::RSMPI_FLOAT,
@@ -54,13 +54,24 @@ impl OwnedType {
     pub fn of_blocks(blocks: &[Block]) -> Result<Self> {
         const CHUNK: usize = 1 << 30;
         let (mut counts, mut offsets, mut types) = (Vec::new(), Vec::new(), Vec::new());
-        for &(offset, count, datatype) in blocks {
-            for done in (0..count).step_by(CHUNK) {
-                let skipped = if done == 0 { 0 } else { done * extent(datatype)? };
-                counts.push((count - done).min(CHUNK) as c_int);
-                offsets.push((offset + skipped as isize) as ffi::MPI_Aint);
+        let mut push = |offset: isize, count: usize, datatype| {
+            if count > 0 {
+                counts.push(count as c_int);
+                offsets.push(offset as ffi::MPI_Aint);
                 types.push(datatype);
             }
+        };
+        let mut chunks = Vec::new();
+        for &(offset, count, datatype) in blocks {
+            let rest = if count > CHUNK { count % CHUNK } else { count };
+            let mut skipped = 0;
+            if rest < count {
+                // Several blocks would not do: Open MPI adds up those that touch in an `int`.
+                let chunk = chunks.push_mut(Self::of_blocks(&[(0, CHUNK, datatype)])?);
+                push(offset, count / CHUNK, chunk.raw());
+                skipped = (count - rest) * extent(datatype)?;
+            }
+            push(offset + skipped as isize, rest, datatype);
         }
         let len = counts.len() as c_int;
         // SAFETY: the three arrays have `len` entries.
