@@ -38,10 +38,3 @@ macro_rules! __equivalence {
 macro_rules! __equivalence {
     ($($ignored:tt)*) => {};
 }
-
-/// Answers `#[kernels]` for a name that is no datatype, with an empty definition.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __no_definition {
-    ($($request:tt)*) => { $crate::__private::resume_kernels! { $($request)* {} } };
-}

@@ -4,7 +4,7 @@
 //! that to `resume_kernels!`. The request goes from macro to macro until it has all definitions.
 
 use proc_macro2::{Group, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{DeriveInput, Ident, Item, UseTree};
 
@@ -37,21 +37,21 @@ impl Request {
     }
 
     pub fn ask_next(&self) -> Option<TokenStream> {
-        self.names.get(self.answers.len()).map(|name| quote!(self::#name! { #self }))
+        let name = self.names.get(self.answers.len())?;
+        // For any other item rustc cannot find the macro, and the name that it gives is all the
+        // explanation that there can be.
+        let alias = format_ident!("{}_must_be_a_hetero_datatype_and_not_an_alias", name);
+        Some(quote! {
+            #[allow(unused_imports)]
+            use self::#name as #alias;
+            #alias! { #self }
+        })
     }
 
     /// Each type's name in the module, and its definition.
     pub fn definitions(&self) -> syn::Result<Vec<(Ident, DeriveInput)>> {
-        let define = |(name, answer): (&Ident, &Group)| {
-            if answer.stream().is_empty() {
-                let message = format!(
-                    "kernels cannot see the definition of `{name}`: name here only structs and enums \
-                     with `#[hetero::datatype]`, and not an alias of one"
-                );
-                return Err(syn::Error::new(name.span(), message));
-            }
-            Ok((name.clone(), syn::parse2(answer.stream())?))
-        };
+        let define =
+            |(name, answer): (&Ident, &Group)| Ok((name.clone(), syn::parse2(answer.stream())?));
         self.names.iter().zip(&self.answers).map(define).collect()
     }
 }
@@ -63,15 +63,15 @@ fn collect(tree: &UseTree, names: &mut Vec<Ident>, errors: &mut Errors) {
         UseTree::Path(path) => collect(&path.tree, names, errors),
         UseTree::Group(group) => group.items.iter().for_each(|tree| collect(tree, names, errors)),
         UseTree::Name(name) if name.ident == "self" => {
-            errors.add(name, "name the module's types, not the module")
+            errors.add(name, "name the module's types, not the module");
         }
         UseTree::Name(name) => names.push(name.ident.clone()),
         UseTree::Rename(rename) if rename.rename == "_" => {
-            errors.add(rename, "kernels need a name for this type")
+            errors.add(rename, "kernels need a name for this type");
         }
         UseTree::Rename(rename) => names.push(rename.rename.clone()),
         UseTree::Glob(glob) => {
-            errors.add(glob, "kernels cannot see through a glob: name each type")
+            errors.add(glob, "kernels cannot see through a glob: name each type");
         }
     }
 }
