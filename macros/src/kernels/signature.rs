@@ -5,7 +5,7 @@ use proc_macro2::TokenStream;
 
 use super::compiler::at;
 use super::expand::docs;
-use super::types::{Bound, Types, unqualified};
+use super::types::{Bound, Types, is_write_end, unqualified};
 
 /// Address spaces, as libclang numbers them.
 pub const GLOBAL: usize = 1;
@@ -141,10 +141,7 @@ fn classify<'tu>(
             .transpose()?;
         Kind::Pointer { space, qualifiers, element }
     } else if ty.get_kind() == TypeKind::Pipe {
-        Kind::Pipe {
-            writes: name.starts_with("write_only"),
-            packet: types.bind_packet(parameter, ty)?,
-        }
+        Kind::Pipe { writes: is_write_end(ty), packet: types.bind_packet(parameter, ty)? }
     } else if let Some(dimensions) = (1..=3).find(|n| name.ends_with(&format!(" image{n}d_t"))) {
         Kind::Image { dimensions, writes: !name.contains("read_only"), c: name }
     } else if name == "sampler_t" {

@@ -175,3 +175,7 @@ pub fn packet_name(pipe: Type) -> String {
     let name = unqualified(pipe);
     name.split_once("pipe ").map_or(name.as_str(), |(_, packet)| packet).to_owned()
 }
+
+pub fn is_write_end(pipe: Type) -> bool {
+    unqualified(pipe).starts_with("write_only")
+}

@@ -11,7 +11,7 @@ use crate::error::{Result, ensure};
 
 /// The bytes in front of an emulated pipe's packets, as in `pipes.cl`.
 const HEADER: usize = 128;
-/// Positions run to twice the capacity, and a reservation is added to one in 32 bits.
+/// Positions run to at least twice the capacity, and a reservation is added to one in 32 bits.
 const MAX_CAPACITY: usize = 1 << 30;
 /// The largest packet of an emulated pipe, in bytes.
 const MAX_EMULATED_PACKET: usize = 1 << 16;
@@ -56,8 +56,8 @@ impl<T: Datatype> Pipe<T> {
         let handle = if native {
             queue.create_pipe(size as u32, capacity as u32)?
         } else {
-            let (buffer, header) = (queue.create_buffer(bytes)?, [capacity as u32, 0, 0]);
-            let range = Range { buffer: &buffer, offset: 0, len: size_of_val(&header) };
+            let (buffer, header) = (queue.create_buffer(bytes)?, empty_ends(capacity as u32));
+            let range = Range { buffer: &buffer, offset: 0, len: HEADER };
             // SAFETY: the range is as long as `header`.
             unsafe { queue.write(range, header.as_ptr().cast())? };
             buffer
@@ -84,6 +84,14 @@ impl<T: Datatype> Pipe<T> {
     pub fn writer(&mut self) -> PipeWriter<'_, T> {
         PipeWriter(self)
     }
+}
+
+/// The two `hetero_end`s of an emulated pipe.
+fn empty_ends(capacity: u32) -> [[u32; HEADER / 8]; 2] {
+    let (mut end, period) = ([0; _], (1 << 31) / capacity * capacity);
+    // Positions wrap on the first lap, so that wrapping is no rare case.
+    end[..3].copy_from_slice(&[period - capacity, capacity, period]);
+    [end; 2]
 }
 
 impl<'a> Argument<'a> {

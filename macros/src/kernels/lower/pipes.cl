@@ -1,16 +1,19 @@
-// A pipe is a pointer to a header of 128 bytes, followed by a ring of packets.
+// A pipe is a pointer to its two ends, followed by a ring of packets.
 //
-// One launch has only one end of a pipe, so the other end's position stands still, and a commit has
-// nothing to do. Positions run from 0 to twice the capacity, which tells full from empty and never
-// overflows.
+// One launch has only one end of a pipe, so the other end stands still, and a commit has nothing to
+// do. Each end has a cache line of its own, and a launch takes its constants from the quiet one.
 typedef struct {
+    // Counts packets, modulo `period`.
+    uint position;
     uint capacity;
-    uint read;
-    uint written;
-} hetero_ring;
+    // A multiple of the capacity, so much larger that a position past its limit shows as that.
+    uint period;
+    uint unused[13];
+} hetero_end;
 
-#define hetero_ring_of(pipe) ((global hetero_ring *)(pipe))
-#define hetero_packets(pipe) ((__typeof__(&*(pipe)))((global char *)(pipe) + 128))
+// The reader's end comes first.
+#define hetero_ends(pipe) ((global hetero_end *)(pipe))
+#define hetero_packets(pipe) ((__typeof__(&*(pipe)))(hetero_ends(pipe) + 2))
 
 // A reservation is its number of packets in the upper half, and its first slot in the lower.
 #undef CLK_NULL_RESERVE_ID
@@ -23,67 +26,87 @@ static inline uint hetero_wrap(uint value, uint limit) {
     return value >= limit ? value - limit : value;
 }
 
-static inline uint hetero_distance(uint from, uint to, uint capacity) {
-    return hetero_wrap(to + 2 * capacity - from, 2 * capacity);
+// How far an end at `position` can go, if it may be `lead` packets ahead of the `other` end.
+static inline uint hetero_room(uint position, global const hetero_end *other, uint lead) {
+    uint period = other->period, limit = hetero_wrap(other->position + lead, period);
+    uint room = hetero_wrap(limit + period - hetero_wrap(position, period), period);
+    return room <= other->capacity ? room : 0;
 }
 
-// Moves `position` on by `count`, unless that takes it past `limit`.
-static inline ulong hetero_claim(volatile global uint *position, uint limit, uint count, uint capacity) {
-    uint seen = atomic_or(position, 0u);
-    while (count > 0 && count <= hetero_distance(seen, limit, capacity)) {
-        uint found = atomic_cmpxchg(position, seen, hetero_wrap(seen + count, 2 * capacity));
-        if (found == seen) {
-            return (ulong)count << 32 | hetero_wrap(seen, capacity);
+static inline ulong hetero_claim(volatile global uint *position, global const hetero_end *other, uint lead, uint count) {
+    uint seen;
+    if (count == 1) {
+        // No retries, however many contend. Only an end with no room left overshoots, so stepping
+        // back takes nothing from anyone.
+        seen = atomic_inc(position);
+        if (hetero_room(seen, other, lead) == 0) {
+            atomic_dec(position);
+            return 0;
         }
-        seen = found;
+    } else {
+        uint found = atomic_or(position, 0u);
+        do {
+            seen = found;
+            if (count == 0 || count > hetero_room(seen, other, lead)) {
+                return 0;
+            }
+            found = atomic_cmpxchg(position, seen, seen + count);
+        } while (found != seen);
     }
-    return 0;
+    if (seen < other->period && seen + count >= other->period) {
+        atomic_sub(position, other->period);
+    }
+    return (ulong)count << 32 | seen % other->capacity;
 }
 
-static inline ulong hetero_reserve_read(global hetero_ring *ring, uint count) {
-    return hetero_claim(&ring->read, ring->written, count, ring->capacity);
+static inline ulong hetero_reserve_read(global hetero_end *ends, uint count) {
+    return hetero_claim(&ends[0].position, &ends[1], 0, count);
 }
 
-static inline ulong hetero_reserve_write(global hetero_ring *ring, uint count) {
-    uint full = hetero_wrap(ring->read + ring->capacity, 2 * ring->capacity);
-    return hetero_claim(&ring->written, full, count, ring->capacity);
+static inline ulong hetero_reserve_write(global hetero_end *ends, uint count) {
+    return hetero_claim(&ends[1].position, &ends[0], ends[0].capacity, count);
+}
+
+static inline uint hetero_count_as_reader(global hetero_end *ends) {
+    return hetero_room(atomic_or(&ends[0].position, 0u), &ends[1], 0);
+}
+
+static inline uint hetero_count_as_writer(global hetero_end *ends) {
+    return ends[0].capacity - hetero_room(atomic_or(&ends[1].position, 0u), &ends[0], ends[0].capacity);
 }
 
 // The slot of a reservation's packet, or -1.
-static inline int hetero_slot(global hetero_ring *ring, ulong id, uint index) {
-    return index < id >> 32 ? (int)hetero_wrap((uint)id + index, ring->capacity) : -1;
-}
-
-static inline uint hetero_count(global hetero_ring *ring) {
-    return hetero_distance(atomic_or(&ring->read, 0u), atomic_or(&ring->written, 0u), ring->capacity);
+static inline int hetero_slot(global const hetero_end *other, ulong id, uint index) {
+    return index < id >> 32 ? (int)hetero_wrap((uint)id + index, other->capacity) : -1;
 }
 
 #define hetero_read_pipe_4(pipe, id, index, to) ({ \
-    int hetero_at = hetero_slot(hetero_ring_of(pipe), id, index); \
+    int hetero_at = hetero_slot(hetero_ends(pipe) + 1, id, index); \
     __typeof__(&*to) hetero_to = to; \
     if (hetero_at >= 0) *hetero_to = hetero_packets(pipe)[hetero_at]; \
     hetero_at < 0 ? -1 : 0; })
 #define hetero_write_pipe_4(pipe, id, index, from) ({ \
-    int hetero_at = hetero_slot(hetero_ring_of(pipe), id, index); \
+    int hetero_at = hetero_slot(hetero_ends(pipe), id, index); \
     __typeof__(&*from) hetero_from = from; \
     if (hetero_at >= 0) hetero_packets(pipe)[hetero_at] = *hetero_from; \
     hetero_at < 0 ? -1 : 0; })
 #define hetero_read_pipe_2(pipe, to) hetero_read_pipe_4(pipe, hetero_reserve_read_pipe_2(pipe, 1), 0, to)
 #define hetero_write_pipe_2(pipe, from) hetero_write_pipe_4(pipe, hetero_reserve_write_pipe_2(pipe, 1), 0, from)
 
-#define hetero_reserve_read_pipe_2(pipe, count) hetero_reserve_read(hetero_ring_of(pipe), count)
-#define hetero_reserve_write_pipe_2(pipe, count) hetero_reserve_write(hetero_ring_of(pipe), count)
+#define hetero_reserve_read_pipe_2(pipe, count) hetero_reserve_read(hetero_ends(pipe), count)
+#define hetero_reserve_write_pipe_2(pipe, count) hetero_reserve_write(hetero_ends(pipe), count)
 #define hetero_commit_read_pipe_2(pipe, id) ((void)(id))
 #define hetero_commit_write_pipe_2(pipe, id) ((void)(id))
-#define hetero_get_pipe_num_packets_1(pipe) (hetero_count(hetero_ring_of(pipe)))
-#define hetero_get_pipe_max_packets_1(pipe) (+hetero_ring_of(pipe)->capacity)
+#define hetero_get_pipe_num_packets_reader(pipe) (hetero_count_as_reader(hetero_ends(pipe)))
+#define hetero_get_pipe_num_packets_writer(pipe) (hetero_count_as_writer(hetero_ends(pipe)))
+#define hetero_get_pipe_max_packets_1(pipe) (+hetero_ends(pipe)->capacity)
 
 // The first work-item reserves for all. The first barrier waits for readers of the last answer.
 #define hetero_for_work_group(reserve, pipe, count) ({ \
     uint hetero_packet_count = count; \
     barrier(CLK_LOCAL_MEM_FENCE); \
     if ((get_local_id(0) | get_local_id(1) | get_local_id(2)) == 0) \
-        *hetero_shared = reserve(hetero_ring_of(pipe), hetero_packet_count); \
+        *hetero_shared = reserve(hetero_ends(pipe), hetero_packet_count); \
     barrier(CLK_LOCAL_MEM_FENCE); \
     +*hetero_shared; })
 #define hetero_work_group_reserve_read_pipe_2(pipe, count) hetero_for_work_group(hetero_reserve_read, pipe, count)
@@ -93,7 +116,7 @@ static inline uint hetero_count(global hetero_ring *ring) {
 
 #define hetero_for_sub_group(reserve, pipe, count) ({ \
     uint hetero_packet_count = count; \
-    sub_group_broadcast(get_sub_group_local_id() == 0 ? reserve(hetero_ring_of(pipe), hetero_packet_count) : 0UL, 0u); })
+    sub_group_broadcast(get_sub_group_local_id() == 0 ? reserve(hetero_ends(pipe), hetero_packet_count) : 0UL, 0u); })
 #define hetero_sub_group_reserve_read_pipe_2(pipe, count) hetero_for_sub_group(hetero_reserve_read, pipe, count)
 #define hetero_sub_group_reserve_write_pipe_2(pipe, count) hetero_for_sub_group(hetero_reserve_write, pipe, count)
 #define hetero_sub_group_commit_read_pipe_2(pipe, id) ((void)(id))

@@ -7,7 +7,7 @@ use super::edits::{Edits, Tokens, name_offset, span_of};
 use super::variables::{Variables, is_variable};
 use super::{HIDDEN_ARGUMENTS, HIDDEN_PARAMETERS};
 use crate::kernels::compiler;
-use crate::kernels::types::packet_name;
+use crate::kernels::types::{is_write_end, packet_name};
 
 pub struct Plan<'a, 'tu> {
     pub text: &'a str,
@@ -103,7 +103,7 @@ impl<'a, 'tu> Plan<'a, 'tu> {
         }
         match list.last() {
             Some(nothing) if parameters.is_empty() => {
-                self.edits.replace(nothing.clone(), HIDDEN_PARAMETERS)
+                self.edits.replace(nothing.clone(), HIDDEN_PARAMETERS);
             }
             Some(last) => self.edits.insert(last.end, format!(", {HIDDEN_PARAMETERS}")),
             None => self.refuse(function, "this function has no parameter list to add to"),
@@ -127,10 +127,7 @@ impl<'a, 'tu> Plan<'a, 'tu> {
             return;
         };
         let (arguments, span) = (call.get_arguments().unwrap_or_default(), span_of(call));
-        let takes_pipe = arguments
-            .first()
-            .and_then(Entity::get_type)
-            .is_some_and(|it| it.get_canonical_type().get_kind() == TypeKind::Pipe);
+        let first = arguments.first().and_then(Entity::get_type).map(|it| it.get_canonical_type());
         let close = span.end.saturating_sub(1);
         if is_ours(callee) {
             self.places.extend([span.start, close]);
@@ -138,7 +135,7 @@ impl<'a, 'tu> Plan<'a, 'tu> {
                 close,
                 format!("{}{HIDDEN_ARGUMENTS}", if arguments.is_empty() { "" } else { ", " }),
             );
-        } else if takes_pipe {
+        } else if let Some(pipe) = first.filter(|it| it.get_kind() == TypeKind::Pipe) {
             // The built-ins become macros, so their arguments get parentheses.
             self.places.extend([span.start, close]);
             let list = self.tokens.list(span.start);
@@ -146,10 +143,13 @@ impl<'a, 'tu> Plan<'a, 'tu> {
                 self.places.extend(arguments.iter().map(|&it| span_of(it).start));
             }
             let name = callee.get_name().unwrap_or_default();
-            self.edits.replace(
-                span.start..span.start + name.len(),
-                format!("hetero_{name}_{}", arguments.len()),
-            );
+            let form = match name.as_str() {
+                "get_pipe_num_packets" if is_write_end(pipe) => "writer".into(),
+                "get_pipe_num_packets" => "reader".into(),
+                _ => arguments.len().to_string(),
+            };
+            self.edits
+                .replace(span.start..span.start + name.len(), format!("hetero_{name}_{form}"));
             for argument in list {
                 self.edits.insert(argument.start, "(");
                 self.edits.insert(argument.end, ")");

@@ -1,7 +1,7 @@
 //! Building the source that `#[kernels]` embedded, in the form that suits a device.
 
-use crate::device::Device;
 use crate::device::sys::program::Program;
+use crate::device::{Device, DeviceKind};
 use crate::error::{Error, ErrorKind, Result, error};
 
 /// A program, as the macro left it.
@@ -133,16 +133,19 @@ impl Form {
         kernels: impl IntoIterator<Item = usize>,
         with_offsets: bool,
     ) -> Result<Program> {
-        let mut code = format!("{}\n#line 1 \"hetero's checks\"\n", self.text.code);
+        let info = device.info();
+        let is_intels = info.kind == DeviceKind::Cpu && info.platform.contains("Intel");
+        let needs_repair = self.source.has_pipes && info.native_pipes && is_intels;
+        let repair = if needs_repair { include_str!("intel_pipes.cl") } else { "" };
+        let mut code = format!("{repair}{}\n#line 1 \"hetero's checks\"\n", self.text.code);
         for kernel in kernels.into_iter().map(|index| &self.text.kernels[index]) {
             code += kernel.check;
             code += if with_offsets { kernel.with_offsets } else { "" };
         }
-        Program::build(
-            device.queue(),
-            &code,
-            &format!("-cl-std={} {}", self.standard, self.source.options),
-        )
+        // Some drivers count their warnings aloud on standard error.
+        let (standard, options) = (self.standard, self.source.options);
+        let quiet = if options.contains("-Werror") { "" } else { "-w" };
+        Program::build(device.queue(), &code, &format!("-cl-std={standard} {quiet} {options}"))
     }
 }
 
