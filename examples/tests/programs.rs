@@ -47,7 +47,10 @@ mod on_ranks {
     #[cfg(feature = "opencl")]
     fn drift() {
         for ranks in [1, 3] {
-            assert_eq!(output(example!("drift"), ranks, &[]), format!("{ranks}000 particles moved\n"));
+            assert_eq!(
+                output(example!("drift"), ranks, &[]),
+                format!("{ranks}000 particles moved\n")
+            );
         }
     }
 }
