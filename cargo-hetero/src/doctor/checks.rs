@@ -95,9 +95,8 @@ fn compiler() -> Result<String> {
 }
 
 fn libclang() -> Result<String> {
-    let place = env::var("LIBCLANG_PATH").map(|dir| format!(" in LIBCLANG_PATH (`{dir}`)"));
     let library = clang_sys::load_manually()
-        .map_err(|_| anyhow!("none was found{}", place.unwrap_or_default()))?;
+        .map_err(|_| anyhow!("none was found{}", place("LIBCLANG_PATH")))?;
     Ok(library.path().display().to_string())
 }
 
@@ -116,11 +115,16 @@ fn devices(absence: Verdict) -> Vec<Finding> {
     };
     let (error, verdict) = match Device::list() {
         Ok(list) if !list.is_empty() => return (0..).zip(list).map(describe).collect(),
-        Ok(_) => (anyhow!("no driver offers a device"), absence),
+        Ok(_) => (anyhow!("no driver{} offers a device", place("OCL_ICD_VENDORS")), absence),
         Err(error) if error.kind() == ErrorKind::Unavailable => (error.into(), absence),
         Err(error) => (error.into(), Verdict::Broken),
     };
     vec![Finding::new("OpenCL", Err(error), verdict)]
+}
+
+/// Where `variable` has sent a search, if it is set.
+fn place(variable: &str) -> String {
+    env::var(variable).map(|dir| format!(" in {variable} (`{dir}`)")).unwrap_or_default()
 }
 
 pub fn located(program: &str) -> Result<String> {

@@ -1,0 +1,15 @@
+//! `cargo hetero` as its users meet it: real projects, real launchers and real devices.
+
+#![cfg(target_os = "linux")]
+
+mod check;
+mod doctor;
+mod help;
+mod hostfiles;
+mod launching;
+mod new;
+mod selection;
+mod stopping;
+mod support;
+mod templates;
+mod testing;

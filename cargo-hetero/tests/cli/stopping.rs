@@ -1,0 +1,64 @@
+//! How a job ends: with its own code, at a time limit or at a signal, and with no process left.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
+use std::process::Stdio;
+use std::time::Instant;
+
+use hetero::launcher::supervise;
+
+use crate::support::{LIMIT, Probe, assert_says};
+
+/// A zombie has ended, and only waits for a parent to ask.
+fn is_running(process: &str) -> bool {
+    let process: u32 = process.parse().unwrap();
+    fs::read_to_string(format!("/proc/{process}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
+}
+
+#[test]
+fn the_jobs_exit_code_comes_back() {
+    for probe in Probe::all() {
+        probe.hetero("run exit 42").exits(42);
+        let stderr = probe.hetero("run -n 2 --timeout 60 fail").exits(101).stderr;
+        assert_says(&stderr, &["rank 1: panicked: on purpose"]);
+    }
+}
+
+#[test]
+fn a_time_limit_leaves_no_rank() {
+    for probe in Probe::all() {
+        // On a busy machine a short limit can pass before the ranks have started.
+        let started_both = [1, 4, 16].into_iter().any(|seconds| {
+            let stopped = probe.hetero(&format!("run -n 2 --timeout {seconds} hang")).exits(124);
+            assert_says(&stopped.stderr, &[&format!("time limit of {seconds} s")]);
+            let ranks: Vec<_> =
+                stopped.stdout.lines().filter(|it| it.parse::<u32>().is_ok()).collect();
+            assert!(!ranks.iter().any(|rank| is_running(rank)), "{ranks:?}");
+            ranks.len() == 2
+        });
+        assert!(started_both);
+    }
+}
+
+#[test]
+fn a_signal_leaves_no_rank() {
+    // Ctrl-C goes to the terminal's whole process group, and a batch system's signal to one process.
+    let signals = [(libc::SIGINT, -1), (libc::SIGTERM, 1)];
+    for (probe, (signal, reach)) in Probe::all().flat_map(|it| signals.map(|signal| (it, signal))) {
+        let mut command = probe.hetero("run --quiet -n 2 --timeout 100 hang").0;
+        command.process_group(0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+        // SAFETY: the call is safe in a forked child. A background job inherits an ignored SIGINT.
+        unsafe { command.pre_exec(move || Ok(_ = libc::signal(signal, libc::SIG_DFL))) };
+        let mut child = command.spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let ranks = [lines.next().unwrap(), lines.next().unwrap()];
+        assert!(ranks.iter().all(|rank| is_running(rank)));
+
+        // SAFETY: it takes no pointers.
+        unsafe { libc::kill(reach * child.id() as i32, signal) };
+        let start = Instant::now();
+        assert_eq!(supervise(&mut child, || start.elapsed() > LIMIT).unwrap(), Some(128 + signal));
+        assert!(!ranks.iter().any(|rank| is_running(rank)), "{ranks:?} after signal {signal}");
+    }
+}

@@ -1,0 +1,64 @@
+//! Every template is generated, linted, tested and run.
+
+use tempfile::TempDir;
+
+use crate::support::{
+    Line, assert_says, checkout, hetero, lock_as_the_checkout, read, shared_target,
+};
+
+/// `absent` is the crate that the template promises to do without.
+fn try_out(template: &str, ranks: &[usize], absent: Option<&str>) {
+    let (parent, name) = (TempDir::new().unwrap(), format!("my-{template}"));
+    hetero(&parent, &format!("new {name} --template {template}")).succeeds();
+    let project = parent.path().join(&name);
+    assert!(read(project.join("README.md")).starts_with(&format!("# {name}\n")));
+    assert_eq!(read(project.join(".gitignore")), "/target\n");
+
+    lock_as_the_checkout(&project);
+    let shared = |line: Line| line.env("CARGO_TARGET_DIR", shared_target());
+    let cargo = |words| shared(Line::new(env!("CARGO"), &project).words(words));
+    cargo("fmt --check").succeeds();
+    cargo("clippy --all-targets -- -D warnings").succeeds();
+    assert_says(&shared(hetero(&project, "test")).succeeds(), &["ok. 1 passed"]);
+    for ranks in ranks {
+        let printed = shared(hetero(&project, &format!("run -n {ranks}"))).succeeds();
+        assert!(printed.starts_with("checked: ") && printed.lines().count() == 1, "{printed}");
+        assert!(
+            absent == Some("mpi") || printed.contains(&format!(" {ranks} rank(s)")),
+            "{printed}"
+        );
+    }
+    if let Some(absent) = absent {
+        assert!(!read(project.join("Cargo.lock")).contains(&format!("name = \"{absent}\"")));
+    }
+}
+
+#[test]
+fn hybrid() {
+    try_out("hybrid", &[1, 2, 4], None);
+}
+
+#[test]
+fn mpi() {
+    try_out("mpi", &[3], Some("opencl3"));
+}
+
+#[test]
+fn pipes() {
+    try_out("pipes", &[1], Some("mpi"));
+}
+
+#[test]
+fn the_list_has_every_template() {
+    let list = hetero("/", "new --list").succeeds();
+    let names: Vec<_> = list.lines().filter_map(|line| line.split(' ').next()).collect();
+    assert_eq!(names, ["hybrid", "mpi", "pipes"]);
+    assert_eq!(checkout().join("templates").read_dir().unwrap().count(), names.len());
+}
+
+#[test]
+fn the_published_crate_holds_the_templates() {
+    let cargo = Line::new(env!("CARGO"), checkout());
+    let files = cargo.words("package --list --allow-dirty --package cargo-hetero").succeeds();
+    assert_says(&files, &["templates/hybrid/src/main.rs", "templates/hybrid/kernels/advance.cl"]);
+}
