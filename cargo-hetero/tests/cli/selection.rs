@@ -51,8 +51,7 @@ fn cargos_errors_come_through() {
     let root = package("");
     write(root.path().join("src/main.rs"), "fn main() { missing() }");
     hetero(&root, "run").is_refused(&["cannot find function `missing`", "src/main.rs:1:13"]);
-    hetero(TempDir::new().unwrap(), "run --manifest-path absent/Cargo.toml")
-        .is_refused(&["absent"]);
+    hetero(&root, "run --manifest-path absent/Cargo.toml").is_refused(&["absent"]);
 }
 
 #[test]

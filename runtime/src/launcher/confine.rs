@@ -19,6 +19,8 @@ pub(super) fn to_this_host(command: &mut Command) {
         ("UCX_TLS", "self,sm"),
         ("FI_TCP_IFACE", LOOPBACK),
         ("FI_SOCKETS_IFACE", LOOPBACK),
+        // Or every rank looks for X displays, and loads each OpenCL driver, to map the machine.
+        ("HWLOC_COMPONENTS", "-gl,-opencl"),
     ];
     for (name, value) in transports {
         set_default(command, name, value);

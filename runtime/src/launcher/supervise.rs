@@ -28,14 +28,25 @@ pub fn supervise(
     while child.try_wait()?.is_none() && start.elapsed() < GRACE {
         thread::sleep(POLL);
     }
-    descendants.into_iter().for_each(|process| signal(process, libc::SIGKILL));
+    kill(|| descendants.iter().copied().filter(|&it| parent(it).is_some()).collect());
     child.kill()?;
     child.wait().map(|_| None)
 }
 
 /// Kills every process below this one.
 pub fn kill_descendants() {
-    descendants(process::id() as i32).into_iter().for_each(|it| signal(it, libc::SIGKILL));
+    kill(|| descendants(process::id() as i32));
+}
+
+/// Returns once none is `left`: a process takes a while to end, and may start another meanwhile.
+fn kill(left: impl Fn() -> Vec<i32>) {
+    let start = Instant::now();
+    while let processes @ [_, ..] = &*left()
+        && start.elapsed() < GRACE
+    {
+        processes.iter().for_each(|&process| signal(process, libc::SIGKILL));
+        thread::sleep(POLL);
+    }
 }
 
 fn signal(process: i32, signal: i32) {
@@ -43,13 +54,20 @@ fn signal(process: i32, signal: i32) {
     unsafe { libc::kill(process, signal) };
 }
 
+/// `None` if the process has ended.
+fn parent(process: i32) -> Option<i32> {
+    let stat = fs::read(format!("/proc/{process}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let mut fields = stat.rsplit_once(") ")?.1.split(' ');
+    fields.next().filter(|&state| state != "Z")?;
+    fields.next()?.parse().ok()
+}
+
 /// Empty where there is no `/proc`, which leaves the ranks to the launcher.
 fn descendants(root: i32) -> Vec<i32> {
     let with_parent = |entry: fs::DirEntry| {
-        let stat = fs::read(entry.path().join("stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        let parent = stat.rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()?;
-        Some((entry.file_name().to_str()?.parse().ok()?, parent))
+        let process = entry.file_name().to_str()?.parse().ok()?;
+        Some((process, parent(process)?))
     };
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let processes: Vec<(i32, i32)> = entries.filter_map(with_parent).collect();

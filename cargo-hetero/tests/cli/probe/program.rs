@@ -1,5 +1,6 @@
 //! Each rank does what the first argument says, and prints one line.
 
+use std::os::unix::process::parent_id;
 use std::time::Duration;
 use std::{env, fs, io, process, thread};
 
@@ -48,8 +49,13 @@ fn cores() -> String {
 
 /// The local addresses of this process's TCP sockets, as `/proc` spells them.
 fn addresses() -> String {
-    let entries = fs::read_dir("/proc/self/fd").unwrap().flatten();
-    let open: Vec<_> = entries.filter_map(|entry| fs::read_link(entry.path()).ok()).collect();
+    let files = |process: u32| -> Vec<_> {
+        let entries = fs::read_dir(format!("/proc/{process}/fd")).unwrap().flatten();
+        entries.filter_map(|entry| fs::read_link(entry.path()).ok()).collect()
+    };
+    // MPICH's launcher leaves its own listener open in the ranks.
+    let (mut open, launchers) = (files(process::id()), files(parent_id()));
+    open.retain(|file| !launchers.contains(file));
     let table = fs::read_to_string("/proc/self/net/tcp").unwrap();
     let rows = table.lines().map(|row| row.split_whitespace().collect::<Vec<_>>());
     let own = rows.filter(|row| open.contains(&format!("socket:[{}]", row[9]).into()));
