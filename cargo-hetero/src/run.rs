@@ -7,7 +7,6 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
-use hetero::launcher::placement::SHARE_CORES;
 use hetero::launcher::{Job, Launcher, Spread};
 
 use crate::cargo::BuildFlags;
@@ -66,7 +65,7 @@ impl Run {
             None => library.launcher(),
         });
         let launcher = launcher.transpose()?;
-        let mut job = Job {
+        let job = Job {
             program: program.into(),
             arguments: self.arguments,
             ranks: flags.ranks.or(spread.capacity()).or_else(|| allocated(&spread)).unwrap_or(1),
@@ -75,10 +74,8 @@ impl Run {
             tag_output: flags.tag_output,
         };
         let command = match &launcher {
-            Some(launcher) => {
-                job.env.entry(SHARE_CORES.into()).or_insert("1".into());
-                if self.dry_run { job.portable_command(launcher) } else { job.command(launcher) }
-            }
+            Some(launcher) if self.dry_run => job.portable_command(launcher),
+            Some(launcher) => job.command(launcher),
             None => without_mpi(&job),
         };
         if self.dry_run {

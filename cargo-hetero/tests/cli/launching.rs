@@ -7,7 +7,7 @@ use std::{fs, thread};
 use hetero::launcher::{Job, Library};
 use tempfile::TempDir;
 
-use crate::support::{Line, Probe, assert_says, has, is_root, write, write_program};
+use crate::support::{Line, Probe, assert_says, is_root, write, write_program};
 
 fn each_rank(ranks: usize, answer: &str) -> Vec<String> {
     let mut lines: Vec<_> = (0..ranks).map(|rank| format!("{rank}: {answer}")).collect();
@@ -15,13 +15,9 @@ fn each_rank(ranks: usize, answer: &str) -> Vec<String> {
     lines
 }
 
-fn core_count() -> usize {
-    thread::available_parallelism().unwrap().get()
-}
-
 #[test]
 fn more_ranks_than_cores_make_one_world() {
-    let ranks = core_count() + 2;
+    let ranks = thread::available_parallelism().unwrap().get() + 2;
     for probe in Probe::all() {
         let lines = probe.hetero(&format!("run -n {ranks} size")).sorted_lines();
         assert_eq!(lines, each_rank(ranks, &ranks.to_string()));
@@ -59,7 +55,7 @@ fn a_program_under_a_foreign_launcher_names_both_sides() {
     assert_says(&finished.stderr, &["MPICH's `mpiexec` started 2 ranks", "linked to Open MPI"]);
 
     // This is all that a rank hears from an `srun` without PMI.
-    let alone = Line::new(mpich.executable(), "/").words("size").env("UCX_TLS", "self");
+    let alone = Line::new(mpich.executable(), "/").words("size").on_loopback();
     let stderr = alone.env("SLURM_STEP_NUM_TASKS", "2").exits(1).stderr;
     assert_says(&stderr, &["Slurm's `srun` started 2 ranks", "linked to MPICH"]);
 }
@@ -118,26 +114,6 @@ fn tagged_lines_start_with_their_rank() {
 }
 
 #[test]
-fn a_hosts_cores_are_shared_out() {
-    let cores_of = |probe: &Probe, ranks: usize| -> Vec<Vec<usize>> {
-        let lines = probe.hetero(&format!("run -n {ranks} cores")).sorted_lines();
-        let numbers = |line: &String| line.split(' ').skip(1).flat_map(str::parse).collect();
-        lines.iter().map(numbers).collect()
-    };
-    for probe in Probe::all().filter(|_| has("two cores", core_count() >= 2)) {
-        let all = cores_of(probe, 1).remove(0);
-        assert!(all.len() >= core_count(), "one rank has only {all:?}");
-        let halves = cores_of(probe, 2);
-        assert!(halves[0].len().abs_diff(halves[1].len()) <= 1, "{halves:?}");
-        let mut together = halves.concat();
-        together.sort();
-        assert_eq!(together, all);
-        let threads = probe.hetero("run -n 2 variable POCL_MAX_PTHREAD_COUNT").sorted_lines();
-        assert_eq!(threads[0], format!("0: {}", halves[0].len()));
-    }
-}
-
-#[test]
 fn ranks_on_one_host_use_no_network() {
     for probe in Probe::all() {
         let lines = probe.hetero("run -n 2 addresses").sorted_lines();
@@ -154,10 +130,7 @@ fn a_dry_run_can_be_pasted_into_a_shell() {
         let line = probe.hetero("run -n 2 --dry-run --timeout 60 --env").arg("TEXT=it's $one; two");
         let script = line.words("variable TEXT").succeeds();
         assert_eq!(script.lines().count(), 1, "{script}");
-        // A script may run on many hosts, so it leaves the choice of network to the library.
-        let shell = Line::new("sh", "/").arg("-c").arg(script).env("OMPI_MCA_btl", "self,vader");
-        let shell = shell.env("UCX_TLS", "self,sm").env("HYDRA_IFACE", "lo");
-        let lines = shell.env("OMPI_MCA_oob_tcp_if_include", "lo").sorted_lines();
+        let lines = Line::new("sh", "/").arg("-c").arg(script).on_loopback().sorted_lines();
         assert_eq!(lines, each_rank(2, "it's $one; two"));
     }
 }

@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod check;
+mod cores;
 mod doctor;
 mod help;
 mod hostfiles;

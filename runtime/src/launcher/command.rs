@@ -21,7 +21,7 @@ pub(super) fn translate(job: &Job, launcher: &Launcher) -> Command {
 }
 
 fn open_mpi(job: &Job, hosts: &[Host], command: &mut Command) {
-    // Unbound, or each of one or two ranks would get a single core.
+    // Unbound, so that each rank takes its share of the cores.
     command.args(["--oversubscribe", "--allow-run-as-root", "--bind-to", "none"]);
     if !hosts.is_empty() {
         command.args(["--host", &Host::join(hosts), "--map-by", "slot"]);

@@ -10,19 +10,20 @@ use super::{Dialect, Launcher};
 const LOOPBACK: &str = if cfg!(target_os = "linux") { "lo" } else { "lo0" };
 
 /// Keeps a job on shared memory and loopback, where no firewall, VPN or idle fabric can stall it.
+pub const ON_THIS_HOST: [(&str, &str); 8] = [
+    ("OMPI_MCA_pml", "ob1"),
+    ("OMPI_MCA_btl", "self,vader"),
+    ("OMPI_MCA_oob_tcp_if_include", LOOPBACK),
+    ("HYDRA_IFACE", LOOPBACK),
+    ("UCX_TLS", "self,sm"),
+    ("FI_TCP_IFACE", LOOPBACK),
+    ("FI_SOCKETS_IFACE", LOOPBACK),
+    // Or every rank looks for X displays, and loads each OpenCL driver, to map the machine.
+    ("HWLOC_COMPONENTS", "-gl,-opencl"),
+];
+
 pub(super) fn to_this_host(command: &mut Command) {
-    let transports = [
-        ("OMPI_MCA_pml", "ob1"),
-        ("OMPI_MCA_btl", "self,vader"),
-        ("OMPI_MCA_oob_tcp_if_include", LOOPBACK),
-        ("HYDRA_IFACE", LOOPBACK),
-        ("UCX_TLS", "self,sm"),
-        ("FI_TCP_IFACE", LOOPBACK),
-        ("FI_SOCKETS_IFACE", LOOPBACK),
-        // Or every rank looks for X displays, and loads each OpenCL driver, to map the machine.
-        ("HWLOC_COMPONENTS", "-gl,-opencl"),
-    ];
-    for (name, value) in transports {
+    for (name, value) in ON_THIS_HOST {
         set_default(command, name, value);
     }
 }

@@ -1,74 +1,167 @@
 //! Each rank takes its own share of its host's cores. Only the rank knows what that host has, and
 //! it works alike under every launcher.
 
-use std::sync::Once;
+use std::sync::LazyLock;
+use std::{env, fs, iter};
 
-use super::placement;
+use super::{placement, process};
+use crate::error::Result;
 use crate::settings;
 
-/// `cargo hetero run` sets this variable to 1, and tells the launcher to bind nothing.
-pub const SHARE_CORES: &str = "HETERO_SHARE_CORES";
+/// Each option or variable that asks Open MPI for a binding holds one of these.
+const REQUESTS: [&str; 7] =
+    ["-bind-to", "binding-policy", ":pe", "cpu-set", "cpu-list", "rankfile", "bindto"];
 
-/// If [`SHARE_CORES`] asks for it, keeps this thread and those that it starts to the rank's share
-/// of the cores, and sizes a CPU device to match. Call it before MPI or OpenCL starts.
-pub fn share_cores() {
-    static SHARED: Once = Once::new();
-    SHARED.call_once(|| {
-        if settings::text(SHARE_CORES).as_deref() == Some("1")
-            && let (Some(rank), Some(ranks)) = (placement::local_rank(), placement::local_size())
-            && rank < ranks
-        {
-            take_share(rank, ranks);
-        }
-    });
+static SHARE: LazyLock<Option<Share>> = LazyLock::new(Share::of_this_rank);
+
+/// What the launcher has done with a rank.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Binding {
+    None,
+    /// Unasked, Open MPI gives each of one or two ranks a single core, whatever the host has.
+    Default,
+    Chosen,
 }
 
-#[cfg(not(target_os = "linux"))]
-fn take_share(_rank: usize, _ranks: usize) {}
+#[derive(Debug)]
+struct Share {
+    binding: Binding,
+    /// The cores that the rank started on.
+    given: Vec<usize>,
+    cores: Vec<usize>,
+    /// How many threads a CPU device should have.
+    threads: usize,
+    /// Whether the host has more ranks than cores.
+    is_crowded: bool,
+}
 
-#[cfg(target_os = "linux")]
-fn take_share(rank: usize, ranks: usize) {
-    use std::{env, fs, mem};
+/// Binds a rank that is unbound to its share, and sizes CPU devices. It comes before MPI starts,
+/// which may load their drivers.
+pub fn share_cores() -> Result<()> {
+    take_share(&[Binding::None])
+}
 
-    // SAFETY: a set is an array of integers.
-    let [mut allowed, mut own]: [libc::cpu_set_t; 2] = unsafe { mem::zeroed() };
-    // SAFETY: the size is that of the set.
-    if unsafe { libc::sched_getaffinity(0, size_of_val(&allowed), &mut allowed) } != 0 {
-        return;
+/// The same, and also undoes Open MPI's default, which suits only a rank without a device.
+pub fn share_cores_with_device() -> Result<()> {
+    take_share(&[Binding::None, Binding::Default])
+}
+
+fn take_share(replaced: &[Binding]) -> Result<()> {
+    let is_wanted = settings::choice("HETERO_SHARE_CORES", &[("0", false), ("1", true)])?;
+    let Some(share) = SHARE.as_ref().filter(|_| is_wanted != Some(false)) else { return Ok(()) };
+    let threads: Vec<_> = process::own_threads().collect();
+    if replaced.contains(&share.binding) {
+        // A thread that the program has bound by itself stays so.
+        let as_given =
+            threads.iter().filter(|&&it| process::cores(it).as_ref() == Some(&share.given));
+        as_given.for_each(|&thread| process::bind(thread, &share.cores));
     }
-    // SAFETY: each number is below the set's size.
-    let is_allowed = |&cpu: &usize| unsafe { libc::CPU_ISSET(cpu, &allowed) };
-    let mut cpus: Vec<_> = (0..libc::CPU_SETSIZE as usize).filter(is_allowed).collect();
-    // Threads of one core, and cores of one socket, go to the same rank.
-    cpus.sort_by_cached_key(|cpu| {
+    for (name, value) in share.variables().filter(|(name, _)| env::var_os(name).is_none()) {
+        if threads.len() == 1 {
+            // SAFETY: this is the only thread, so nothing else reads the environment.
+            unsafe { env::set_var(name, value) };
+        }
+    }
+    Ok(())
+}
+
+impl Share {
+    fn of_this_rank() -> Option<Self> {
+        let ((variable, rank), ranks) = (placement::local_rank_source()?, placement::local_size()?);
+        let this = std::process::id() as i32;
+        let given = process::cores(this)?;
+        // Scripts may lie between a rank and its launcher, but they have the rank's variables.
+        let is_launcher = |&ancestor: &i32| {
+            let variables = process::list(ancestor, "environ");
+            !variables.iter().any(|it| it.split('=').next() == Some(variable))
+        };
+        let launcher = iter::successors(process::parent(this), |&it| process::parent(it))
+            .find(is_launcher)
+            .and_then(|launcher| Some((launcher, process::cores(launcher)?)));
+        let (binding, host) = match launcher {
+            Some((_, host)) if host == given => (Binding::None, host),
+            Some((launcher, host)) if is_open_mpis_default(launcher) => (Binding::Default, host),
+            Some((_, host)) => (Binding::Chosen, host),
+            // A container hides the launcher, so what it has given is taken as the share.
+            None => return Some(Self::new(Binding::Chosen, given.clone(), given, 0, 1)),
+        };
+        (rank < ranks).then(|| Self::new(binding, given, by_place(host), rank, ranks))
+    }
+
+    fn new(
+        binding: Binding,
+        given: Vec<usize>,
+        host: Vec<usize>,
+        rank: usize,
+        ranks: usize,
+    ) -> Self {
+        let part = &host[rank * host.len() / ranks..(rank + 1) * host.len() / ranks];
+        let is_crowded = ranks > host.len();
+        // Ranks that are bound to a socket each still share its cores.
+        let most = if binding == Binding::Chosen { given.len() } else { usize::MAX };
+        let threads = part.len().min(most).max(1);
+        let cores = if is_crowded { &host } else { part }.to_vec();
+        Self { binding, given, cores, threads, is_crowded }
+    }
+
+    fn variables(&self) -> impl Iterator<Item = (&str, String)> {
+        // PoCL starts a thread for every core of the machine, whatever it is bound to.
+        let pocl = ["POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"];
+        let yielding = self.is_crowded.then(|| ("OMPI_MCA_mpi_yield_when_idle", "1".to_owned()));
+        pocl.into_iter().map(|name| (name, self.threads.to_string())).chain(yielding)
+    }
+}
+
+/// Version 4 tells ranks its options in variables. Version 5 has them only on its command line.
+fn is_open_mpis_default(launcher: i32) -> bool {
+    let variables =
+        env::vars_os().map(|(name, value)| format!("{}={}", name.display(), value.display()));
+    let settings =
+        variables.filter(|it| it.starts_with("OMPI_MCA_") || it.starts_with("PRTE_MCA_"));
+    let is_request = |word: String| {
+        let word = word.to_lowercase().replace('_', "-");
+        REQUESTS.iter().any(|request| word.contains(request))
+    };
+    matches!(settings::text("OMPI_COMM_WORLD_SIZE").as_deref(), Some("1" | "2"))
+        && !settings.chain(process::list(launcher, "cmdline")).any(is_request)
+}
+
+/// Threads of one core, and cores of one socket, come together, and so go to the same rank.
+fn by_place(mut cores: Vec<usize>) -> Vec<usize> {
+    cores.sort_by_cached_key(|cpu| {
         ["physical_package_id", "core_id"].map(|file| {
             let id =
                 fs::read_to_string(format!("/sys/devices/system/cpu/cpu{cpu}/topology/{file}"));
             id.ok().and_then(|id| id.trim().parse::<usize>().ok())
         })
     });
+    cores
+}
 
-    let is_crowded = ranks > cpus.len();
-    let share = &cpus[rank * cpus.len() / ranks..(rank + 1) * cpus.len() / ranks];
-    if !is_crowded {
-        // SAFETY: the numbers came from a set, and the size is that of the set. A refusal leaves
-        // the rank unbound, which is only slower.
-        unsafe {
-            share.iter().for_each(|&cpu| libc::CPU_SET(cpu, &mut own));
-            libc::sched_setaffinity(0, size_of_val(&own), &own);
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn share(binding: Binding, given: usize, rank: usize, ranks: usize) -> Share {
+        Share::new(binding, (0..given).collect(), (0..8).collect(), rank, ranks)
     }
 
-    // PoCL starts a thread for every core of the machine, whatever it is bound to.
-    let threads = share.len().max(1).to_string();
-    let threads = ["POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"].map(|name| (name, &*threads));
-    let yielding = is_crowded.then_some(("OMPI_MCA_mpi_yield_when_idle", "1"));
-    if fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1) {
-        for (name, value) in threads.into_iter().chain(yielding) {
-            if env::var_os(name).is_none() {
-                // SAFETY: this is the only thread, so nothing else reads the environment.
-                unsafe { env::set_var(name, value) };
-            }
-        }
+    #[test]
+    fn shares_cover_the_host_without_overlap() {
+        let cores = [0, 1, 2].map(|rank| share(Binding::None, 8, rank, 3).cores);
+        assert_eq!(cores, [vec![0, 1], vec![2, 3, 4], vec![5, 6, 7]]);
+    }
+
+    #[test]
+    fn crowded_ranks_run_anywhere_with_one_thread() {
+        let share = share(Binding::None, 8, 0, 9);
+        assert_eq!((share.cores.len(), share.threads, share.is_crowded), (8, 1, true));
+    }
+
+    #[test]
+    fn a_device_fits_both_a_chosen_binding_and_the_ranks_share() {
+        assert_eq!(share(Binding::Default, 1, 0, 2).threads, 4);
+        assert_eq!(share(Binding::Chosen, 1, 0, 2).threads, 1);
+        assert_eq!(share(Binding::Chosen, 4, 0, 4).threads, 2);
     }
 }

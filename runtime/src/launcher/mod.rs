@@ -10,12 +10,14 @@ mod hosts;
 mod job;
 mod library;
 pub mod oclgrind;
-pub mod placement;
+pub(crate) mod placement;
+mod process;
 mod program;
 mod supervise;
 mod test_options;
 
 pub use capture::{Captured, capture};
+pub use confine::ON_THIS_HOST;
 pub use hosts::{Host, Spread};
 pub use job::Job;
 pub use library::{Family, Library};

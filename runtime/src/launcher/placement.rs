@@ -1,6 +1,6 @@
 //! What launchers tell a rank through its environment. Reading it needs no MPI and no messages.
 
-pub use super::cores::{SHARE_CORES, share_cores};
+pub use super::cores::{share_cores, share_cores_with_device};
 use crate::settings;
 
 fn number(variable: &str) -> Option<usize> {
@@ -19,7 +19,13 @@ pub fn launched() -> Option<(&'static str, usize)> {
 
 /// This process's number among the ranks of its host.
 pub fn local_rank() -> Option<usize> {
-    ["OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"].into_iter().find_map(number)
+    local_rank_source().map(|(_, rank)| rank)
+}
+
+/// The same, after the variable that holds it.
+pub(super) fn local_rank_source() -> Option<(&'static str, usize)> {
+    let variables = ["OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"];
+    variables.into_iter().find_map(|variable| Some((variable, number(variable)?)))
 }
 
 /// How many ranks this process's host has.

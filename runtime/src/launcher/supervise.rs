@@ -3,7 +3,9 @@
 use std::os::unix::process::ExitStatusExt;
 use std::process::{self, Child};
 use std::time::{Duration, Instant};
-use std::{fs, io, thread};
+use std::{io, thread};
+
+use super::process::{descendants, parent};
 
 const POLL: Duration = Duration::from_millis(2);
 /// How long a launcher has to end its ranks, on other hosts too.
@@ -52,31 +54,4 @@ fn kill(left: impl Fn() -> Vec<i32>) {
 fn signal(process: i32, signal: i32) {
     // SAFETY: it takes no pointers. A process that has ended already is no failure.
     unsafe { libc::kill(process, signal) };
-}
-
-/// `None` if the process has ended.
-fn parent(process: i32) -> Option<i32> {
-    let stat = fs::read(format!("/proc/{process}/stat")).ok()?;
-    let stat = String::from_utf8_lossy(&stat);
-    let mut fields = stat.rsplit_once(") ")?.1.split(' ');
-    fields.next().filter(|&state| state != "Z")?;
-    fields.next()?.parse().ok()
-}
-
-/// Empty where there is no `/proc`, which leaves the ranks to the launcher.
-fn descendants(root: i32) -> Vec<i32> {
-    let with_parent = |entry: fs::DirEntry| {
-        let process = entry.file_name().to_str()?.parse().ok()?;
-        Some((process, parent(process)?))
-    };
-    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    let processes: Vec<(i32, i32)> = entries.filter_map(with_parent).collect();
-    let (mut found, mut pending) = (Vec::new(), vec![root]);
-    while let Some(next) = pending.pop() {
-        let children =
-            processes.iter().filter(|(_, parent)| *parent == next).map(|&(child, _)| child);
-        pending.extend(children.clone());
-        found.extend(children);
-    }
-    found
 }

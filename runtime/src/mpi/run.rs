@@ -75,7 +75,7 @@ fn start() -> Result<Comm> {
 
     let wire =
         settings::choice("HETERO_WIRE", &[("packed", Wire::Packed), ("typed", Wire::Typed)])?;
-    placement::share_cores();
+    placement::share_cores()?;
     environment::initialize()?;
     let world = Comm::new(communicator::world(), Session::get()?, wire.unwrap_or(Wire::Packed))?;
     match placement::launched() {

@@ -23,6 +23,10 @@ fn main(world: &Comm) -> hetero::Result<()> {
             fs::read_to_string("/proc/self/maps").unwrap().contains("libmpich").to_string()
         }
         "cores" => cores(),
+        "device-cores" => {
+            let _open = Device::new()?;
+            format!("{} {}", env::var("POCL_MAX_PTHREAD_COUNT").unwrap_or("0".into()), cores())
+        }
         "addresses" => addresses(),
         "device" => Device::new()?.info().name.clone(),
         "kernel" => kernel(word(1))?,

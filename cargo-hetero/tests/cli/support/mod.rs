@@ -57,6 +57,12 @@ impl Line {
         self.env("PATH", env::join_paths(folders).unwrap())
     }
 
+    /// For jobs that `cargo hetero` does not start, and so does not keep to this host.
+    pub fn on_loopback(mut self) -> Self {
+        self.0.envs(hetero::launcher::ON_THIS_HOST);
+        self
+    }
+
     #[track_caller]
     pub fn exits(self, code: i32) -> Captured {
         let line = format!("{:?}", self.0);

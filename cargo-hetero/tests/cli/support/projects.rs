@@ -79,6 +79,18 @@ impl Probe {
         self.compiler.into_iter().fold(line, |line, compiler| line.env("MPICC", compiler))
     }
 
+    /// `mpiexec OPTIONS probe TASK`, with Debian's name for the launcher of this one's MPI.
+    pub fn mpiexec(&self, options: &str, task: &str) -> Line {
+        let mpiexec = match self.compiler {
+            Some(_) => Line::new("mpiexec.mpich", "/"),
+            None => Line::new("mpiexec.openmpi", "/").arg("--allow-run-as-root"),
+        };
+        // Open MPI's jobs would otherwise share a folder, and remove it under each other.
+        let own = tempfile::tempdir().unwrap().path().to_owned();
+        let mpiexec = mpiexec.on_loopback().env("OMPI_MCA_orte_top_session_dir", own);
+        mpiexec.words(options).arg(self.executable()).words(task)
+    }
+
     pub fn executable(&self) -> PathBuf {
         self.target.join("debug/probe")
     }

@@ -34,7 +34,7 @@ pub fn devices() -> Result<Vec<DeviceId>> {
     static FIRST_CALL: Mutex<()> = Mutex::new(());
     let _alone = FIRST_CALL.lock().unwrap_or_else(PoisonError::into_inner);
     // A driver for the CPU counts its cores as it loads.
-    placement::share_cores();
+    placement::share_cores_with_device()?;
     driver()?;
     // A loader without drivers and a driver without devices both answer with an error.
     let platforms = get_platforms().unwrap_or_default();
