@@ -92,5 +92,5 @@ fn an_install_that_fails_is_an_error() {
     for program in ["dnf", "sudo"] {
         write_program(folder.path().join(program), "exit 3");
     }
-    bare(&folder, "--install").is_refused(&["dnf install -y gcc openmpi-devel` failed"]);
+    bare(&folder, "--install").fails_saying(&["dnf install -y gcc openmpi-devel` failed"]);
 }

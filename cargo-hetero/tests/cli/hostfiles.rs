@@ -40,14 +40,14 @@ fn each_launcher_is_given_the_same_placement() {
 }
 
 #[test]
-fn a_host_file_that_cannot_be_used_is_refused() {
+fn a_host_file_that_cannot_be_used_fails_saying() {
     let folder = TempDir::new().unwrap();
     let dry_run = |hosts| with_hosts(Probe::get(), &folder, hosts, "--dry-run");
-    dry_run("a\n\nb slots=many\n").is_refused(&["my hosts` line 3: `many` is not a count"]);
-    dry_run("a;b\n").is_refused(&["line 1: `a;b` is not a host name"]);
-    dry_run("# none\n").is_refused(&["names no host"]);
-    dry_run("a\nb\n").words("-n 3 --ranks-per-host 1").is_refused(&["3 ranks do not fit on 2"]);
+    dry_run("a\n\nb slots=many\n").fails_saying(&["my hosts` line 3: `many` is not a count"]);
+    dry_run("a;b\n").fails_saying(&["line 1: `a;b` is not a host name"]);
+    dry_run("# none\n").fails_saying(&["names no host"]);
+    dry_run("a\nb\n").words("-n 3 --ranks-per-host 1").fails_saying(&["3 ranks do not fit on 2"]);
     Probe::get()
         .hetero("run --hostfile absent")
-        .is_refused(&["cannot read the host file `absent`"]);
+        .fails_saying(&["cannot read the host file `absent`"]);
 }

@@ -35,13 +35,13 @@ fn a_change_of_mpicc_links_the_new_library_once() {
 }
 
 #[test]
-fn the_launcher_of_another_mpi_is_refused() {
+fn the_launcher_of_another_mpi_fails_saying() {
     let Some(mpich) = Probe::relinked() else { return };
     let line = Probe::get().hetero("run -n 2 --launcher mpiexec.mpich size");
-    line.is_refused(&["launcher of MPICH", "linked to Open MPI"]);
+    line.fails_saying(&["launcher of MPICH", "linked to Open MPI"]);
     let line = mpich.hetero("run -n 2 --launcher mpiexec.openmpi size");
-    line.is_refused(&["launcher of Open MPI", "linked to MPICH"]);
-    mpich.hetero("run --launcher nowhere").is_refused(&["cannot run the launcher `nowhere`"]);
+    line.fails_saying(&["launcher of Open MPI", "linked to MPICH"]);
+    mpich.hetero("run --launcher nowhere").fails_saying(&["cannot run the launcher `nowhere`"]);
 }
 
 #[test]

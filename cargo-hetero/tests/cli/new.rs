@@ -51,7 +51,7 @@ fn another_hetero_can_be_chosen() {
     let source = ["git", "rev"].map(|key| dependency(&folder.path().join("b"), key));
     assert_eq!(source, ["file:///src/hetero", "abc123"]);
 
-    hetero(&folder, "new c --hetero-path b").is_refused(&["`b` is not a checkout of hetero"]);
+    hetero(&folder, "new c --hetero-path b").fails_saying(&["`b` is not a checkout of hetero"]);
 }
 
 #[test]
@@ -71,8 +71,8 @@ fn a_plugin_installed_from_git_passes_on_its_revision() {
 fn nothing_is_overwritten() {
     let folder = TempDir::new().unwrap();
     write(folder.path().join("demo/src/main.rs"), "mine");
-    hetero(&folder, "new demo").is_refused(&["`demo` already exists"]);
-    hetero(&folder, "new absent/../demo").is_refused(&["leads back out"]);
+    hetero(&folder, "new demo").fails_saying(&["`demo` already exists"]);
+    hetero(&folder, "new absent/../demo").fails_saying(&["leads back out"]);
     assert_eq!(read(folder.path().join("demo/src/main.rs")), "mine");
 }
 
@@ -80,7 +80,7 @@ fn nothing_is_overwritten() {
 fn a_bad_name_leaves_nothing_behind() {
     let folder = TempDir::new().unwrap();
     for (path, cause) in [("a/b/2fast", "digit"), ("fn", "keyword"), ("a/hetero", "clash")] {
-        hetero(&folder, "new").arg(path).is_refused(&[cause]);
+        hetero(&folder, "new").arg(path).fails_saying(&[cause]);
         assert!(is_empty(&folder), "{path}");
     }
     assert!(hetero(&folder, "new a -t hybird").exits(1).stderr.contains("'hybrid'"));
@@ -92,7 +92,7 @@ fn an_enclosing_workspace_gains_a_member_unless_the_project_fails() {
     let root = TempDir::new().unwrap();
     let before = "[workspace]\nresolver = '3'\nmembers = []\n";
     write(root.path().join("Cargo.toml"), before);
-    hetero(&root, "new hetero").is_refused(&["clash"]);
+    hetero(&root, "new hetero").fails_saying(&["clash"]);
     assert_eq!(read(root.path().join("Cargo.toml")), before);
 
     hetero(&root, "new demo").succeeds();

@@ -40,9 +40,9 @@ fn cargos_flags_choose_the_program() {
     ] {
         assert_eq!(hetero(&root, "run").words(flags).succeeds(), printed);
     }
-    hetero(&root, "run -p two").is_refused(&["several binaries: left, right", "--bin"]);
-    hetero(&root, "run -p tow").is_refused(&["no package `tow`", "`two`"]);
-    hetero(&root, "run --example show").is_refused(&["no example target `show`", "`shown`"]);
+    hetero(&root, "run -p two").fails_saying(&["several binaries: left, right", "--bin"]);
+    hetero(&root, "run -p tow").fails_saying(&["no package `tow`", "`two`"]);
+    hetero(&root, "run --example show").fails_saying(&["no example target `show`", "`shown`"]);
     assert_says(&hetero(&root, "run -n 2").exits(0).stderr, &["runs once"]);
 }
 
@@ -50,8 +50,8 @@ fn cargos_flags_choose_the_program() {
 fn cargos_errors_come_through() {
     let root = package("");
     write(root.path().join("src/main.rs"), "fn main() { missing() }");
-    hetero(&root, "run").is_refused(&["cannot find function `missing`", "src/main.rs:1:13"]);
-    hetero(&root, "run --manifest-path absent/Cargo.toml").is_refused(&["absent"]);
+    hetero(&root, "run").fails_saying(&["cannot find function `missing`", "src/main.rs:1:13"]);
+    hetero(&root, "run --manifest-path absent/Cargo.toml").fails_saying(&["absent"]);
 }
 
 #[test]
@@ -90,6 +90,6 @@ fn a_wrong_default_is_named() {
         ("env = 'A=1'", "`env` must be a table"),
     ] {
         let root = package(&format!("[package.metadata.hetero]\n{setting}\n"));
-        hetero(&root, "run").is_refused(&["[package.metadata.hetero]", cause]);
+        hetero(&root, "run").fails_saying(&["[package.metadata.hetero]", cause]);
     }
 }

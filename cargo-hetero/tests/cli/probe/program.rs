@@ -22,6 +22,7 @@ fn main(world: &Comm) -> hetero::Result<()> {
         "library" => {
             fs::read_to_string("/proc/self/maps").unwrap().contains("libmpich").to_string()
         }
+        "host" => fs::read_to_string("/proc/sys/kernel/hostname").unwrap().trim().to_owned(),
         "cores" => cores(),
         "device-cores" => {
             let _open = Device::new()?;

@@ -87,7 +87,7 @@ impl Line {
 
     /// It fails as cargo does, and says all of `parts`.
     #[track_caller]
-    pub fn is_refused(self, parts: &[&str]) {
+    pub fn fails_saying(self, parts: &[&str]) {
         assert_says(&self.exits(101).stderr, parts);
     }
 }
