@@ -7,6 +7,7 @@ use syn::ext::IdentExt;
 
 use super::appendix;
 use super::arguments::Arguments;
+use super::lower::{Lowered, Lowering};
 use super::names::rust_ident;
 use super::program::Program;
 use super::signature::{Kernel, Kind, Space};
@@ -79,21 +80,28 @@ fn source(module: &Ident, arguments: &Arguments, program: &Program) -> TokenStre
         });
         quote!(::hetero::__private::Text { code: #code, kernels: &[#(#kernels),*] })
     };
-    let lowered = match program.lowering.as_ref().map(|it| &it.outcome) {
-        None => quote!(Unneeded),
-        Some(Err(reason)) => quote!(Impossible(#reason)),
-        Some(Ok(lowered)) => {
-            let (text, variables) = (text(&lowered.text, true), lowered.variables);
-            quote!(Done { text: #text, variables: #variables })
+    let lowered = program.lowerings.iter().map(|Lowering { without, outcome, .. }| {
+        let outcome = match outcome {
+            Err(reason) => quote!(Err(#reason)),
+            Ok(Lowered { text: code, variables }) => {
+                let text = text(code, true);
+                quote!(Ok((#text, #variables)))
+            }
+        };
+        quote! {
+            ::hetero::__private::Lowered {
+                without: &[#(#without),*],
+                outcome: ::core::result::Result::#outcome,
+            }
         }
-    };
+    });
     let kernels = program.kernels.iter().map(|Kernel { name, parameters, .. }| {
         let parameters = parameters.iter().map(|parameter| &parameter.name);
         quote!((#name, &[#(#parameters),*]))
     });
     let mut parameters = program.kernels.iter().flat_map(|kernel| &kernel.parameters);
     let has_pipes = parameters.any(|parameter| matches!(parameter.kind, Kind::Pipe { .. }));
-    let has_variables = program.lowering.as_ref().is_some_and(|it| it.has_variables);
+    let has_variables = program.lowerings.iter().any(|it| it.has_variables);
     let (name, options, original) =
         (module.to_string(), arguments.options.join(" "), text(&program.text, false));
     quote! {
@@ -102,7 +110,7 @@ fn source(module: &Ident, arguments: &Arguments, program: &Program) -> TokenStre
             options: #options,
             kernels: &[#(#kernels),*],
             original: #original,
-            lowered: ::hetero::__private::Lowered::#lowered,
+            lowered: &[#(#lowered),*],
             has_pipes: #has_pipes,
             has_variables: #has_variables,
         }

@@ -218,19 +218,19 @@ fn has_fields<'a>(
 }
 
 fn device_check(c: &str, size: usize, members: &[Member]) -> String {
-    let mut condition = format!("sizeof({c}) == {size}");
+    let mut condition = format!("(sizeof({c}) == {size})");
     for Member { name, offset, bound, .. } in members.iter().filter(|it| !it.name.is_empty()) {
-        let _ = write!(condition, " && __builtin_offsetof({c}, {name}) == {offset}");
+        let _ = write!(condition, " & (__builtin_offsetof({c}, {name}) == {offset})");
         if let Some(field_type) = &bound.c {
             let (found, lengths) = (format!("__typeof__((({c} *)0)->{name})"), &bound.lengths);
             let _ = write!(
                 condition,
-                " && __builtin_types_compatible_p({found}, {field_type}{lengths})"
+                " & __builtin_types_compatible_p({found}, {field_type}{lengths})"
             );
         }
     }
     let name = format!("layout_of_{}", c.replace(' ', "_"));
     format!(
-        "#ifndef hetero_has_{name}\n#define hetero_has_{name}\ntypedef char hetero_{name}[{condition} ? 1 : -1];\n#endif\n"
+        "#ifndef hetero_has_{name}\n#define hetero_has_{name}\ntypedef char hetero_{name}[({condition}) ? 1 : -1];\n#endif\n"
     )
 }

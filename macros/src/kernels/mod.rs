@@ -12,6 +12,7 @@ mod names;
 mod program;
 mod shared;
 mod signature;
+mod text;
 mod types;
 
 use proc_macro2::TokenStream;

@@ -1,6 +1,5 @@
 //! Reads a program with clang, into all that its bindings need.
 
-use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -21,14 +20,14 @@ use crate::errors::Errors;
 pub struct Program {
     pub text: String,
     /// Every file that went into the text.
-    pub files: BTreeSet<PathBuf>,
+    pub files: Vec<PathBuf>,
     pub kernels: Vec<Kernel>,
     /// The mirrors of its types, and assertions about layouts.
     pub items: TokenStream,
     /// The names of the types in the module.
     pub types: Vec<Ident>,
-    /// `None` for OpenCL C 1.2.
-    pub lowering: Option<Lowering>,
+    /// Empty for OpenCL C 1.2.
+    pub lowerings: Vec<Lowering>,
 }
 
 struct Inputs<'a> {
@@ -97,9 +96,11 @@ impl<'a> Inputs<'a> {
             let unit = compiler.parse(&flat.text).map_err(|it| self.error(it))?;
             let errors = compiler::errors(&unit, &flat.text);
             if errors.is_empty() {
-                let lowering =
-                    (*standard != "CL1.2").then(|| lower::lower(&compiler, &unit, &flat.text));
-                return self.bind(&unit, flat, lowering);
+                let lowerings = match *standard {
+                    "CL1.2" => Vec::new(),
+                    _ => lower::lower(&compiler, &unit, &flat.text),
+                };
+                return self.bind(&unit, flat, lowerings);
             }
             fewest = fewest.filter(|earlier| earlier.len() < errors.len()).or(Some(errors));
         }
@@ -110,7 +111,7 @@ impl<'a> Inputs<'a> {
         &self,
         unit: &TranslationUnit,
         flat: Flat,
-        lowering: Option<Lowering>,
+        lowerings: Vec<Lowering>,
     ) -> syn::Result<Program> {
         let top_level = unit.get_entity().get_children();
         let (mut types, mut errors) = (Types::new(&top_level, self.shared), Errors::default());
@@ -132,7 +133,7 @@ impl<'a> Inputs<'a> {
             kernels,
             items: types.items,
             types: types.idents,
-            lowering,
+            lowerings,
         })
     }
 }

@@ -85,7 +85,8 @@ impl<'a, 'tu> Types<'a, 'tu> {
                 let (rust, lengths) = (&element.rust, format!("[{len}]{}", element.lengths));
                 return Ok(Bound { rust: quote!([#rust; #len]), lengths, ..element });
             }
-            TypeKind::ExtVector => {
+            // The bindings do not know the kind of a vector.
+            TypeKind::ExtVector | TypeKind::Unexposed if canonical.get_size().is_some() => {
                 let scalar = canonical
                     .get_element_type()
                     .and_then(|it| Scalar::from_clang(&unqualified(it)));

@@ -5,6 +5,7 @@ mod image;
 pub mod interop;
 pub(crate) mod kernel;
 mod pipe;
+mod quirks;
 mod select;
 mod slice;
 mod sys;

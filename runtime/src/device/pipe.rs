@@ -2,10 +2,10 @@
 
 use std::marker::PhantomData;
 
-use super::Device;
 use super::kernel::Argument;
 use super::sys::Handle;
 use super::sys::memory::Range;
+use super::{Device, quirks};
 use crate::Datatype;
 use crate::error::{Result, ensure};
 
@@ -54,7 +54,7 @@ impl<T: Datatype> Pipe<T> {
         );
         let (bytes, queue) = (device.check_allocation(HEADER, capacity, size)?, device.queue());
         let handle = if native {
-            queue.create_pipe(size as u32, capacity as u32)?
+            quirks::create_pipe(device, size as u32, capacity as u32)?
         } else {
             let (buffer, header) = (queue.create_buffer(bytes)?, empty_ends(capacity as u32));
             let range = Range { buffer: &buffer, offset: 0, len: HEADER };

@@ -1,7 +1,7 @@
 //! Building the source that `#[kernels]` embedded, in the form that suits a device.
 
 use crate::device::sys::program::Program;
-use crate::device::{Device, DeviceKind};
+use crate::device::{Device, quirks};
 use crate::error::{Error, ErrorKind, Result, error};
 
 /// A program, as the macro left it.
@@ -15,11 +15,11 @@ pub struct Source {
     pub kernels: &'static [(&'static str, &'static [&'static str])],
     /// As its author wrote it.
     pub original: Text,
-    /// For devices without OpenCL 2.0's features.
-    pub lowered: Lowered,
+    /// For devices without OpenCL 2.0's features. Empty if it is OpenCL C 1.2 already.
+    pub lowered: &'static [Lowered],
     /// Whether a kernel takes a pipe, so that the form must match the device's pipes.
     pub has_pipes: bool,
-    /// Whether there are program-scope variables, so that all kernels must be built together.
+    /// Whether there are program-scope variables.
     pub has_variables: bool,
 }
 
@@ -42,21 +42,14 @@ pub struct KernelSource {
     pub with_offsets: &'static str,
 }
 
-/// Whether a program has a form without OpenCL 2.0's features.
+/// A program without OpenCL 2.0's features. Its kernels take two more arguments: a buffer of
+/// program-scope variables that `hetero_initialize` sets, and a word of local memory.
 #[derive(Debug)]
-pub enum Lowered {
-    /// It is OpenCL C 1.2 already.
-    Unneeded,
-    /// Its kernels take two more arguments: `variables` bytes that `hetero_initialize` sets, and a
-    /// word of local memory.
-    Done {
-        /// The lowered form.
-        text: Text,
-        /// The bytes that its program-scope variables take.
-        variables: usize,
-    },
-    /// Why there is none, with the line.
-    Impossible(&'static str),
+pub struct Lowered {
+    /// The extensions that it takes a device to lack.
+    pub without: &'static [&'static str],
+    /// Its text and the bytes of its variables, or else why there is none, with the line.
+    pub outcome: Result<(Text, usize), &'static str>,
 }
 
 /// The form that a device gets.
@@ -75,39 +68,34 @@ impl Source {
         let standard = device.limits().standard;
         let original = Form { source: self, text: &self.original, standard, variables: None };
         let build = |form: Form| Ok((form, form.build_checked(device)?));
-        let is_native = device.info().native_pipes;
-        match &self.lowered {
-            Lowered::Unneeded => build(Form { standard: "CL1.2", ..original }),
-            _ if is_native => build(original),
-            Lowered::Done { text, variables } => {
-                let lowered = Form { text, variables: Some(*variables), ..original };
-                // The device may have features that the lowering lacks, such as more atomics.
-                let try_original = |error| {
-                    if self.has_pipes { Err(error) } else { build(original).or(Err(error)) }
-                };
-                build(lowered).or_else(try_original)
-            }
-            Lowered::Impossible(reason) => {
-                let refusal = || {
-                    error!(
-                        Unavailable,
-                        "{device} lacks OpenCL 2.0 features, and these cannot be emulated:\n{reason}"
-                    )
-                };
-                if self.has_pipes {
-                    Err(refusal())
-                } else {
-                    build(original).map_err(|_: Error| refusal())
-                }
-            }
+        let has = |name: &&str| device.limits().extensions.iter().any(|it| it == name);
+        let fitting = self.lowered.iter().filter(|it| !it.without.iter().any(has));
+        let lowered = match fitting.max_by_key(|it| it.without.len()).map(|it| &it.outcome) {
+            None => return build(Form { standard: "CL1.2", ..original }),
+            _ if device.info().native_pipes => return build(original),
+            Some(Ok((text, bytes))) => build(Form { text, variables: Some(*bytes), ..original }),
+            Some(Err(reason)) => Err(error!(
+                Unavailable,
+                "{device} lacks OpenCL 2.0 features, and these cannot be emulated:\n{reason}"
+            )),
+        };
+        match lowered {
+            // The device may have features that the lowering lacks, such as more atomics.
+            Err(error) if !self.has_pipes => build(original).or(Err(error)),
+            built => built,
         }
     }
 }
 
 impl Form {
+    /// Whether the driver keeps variables in the program, so that all kernels are built together.
+    pub fn is_whole(self) -> bool {
+        self.source.has_variables && self.variables.is_none()
+    }
+
     fn build_checked(self, device: &Device) -> Result<Program> {
         let all = 0..self.text.kernels.len();
-        match self.build_with(device, all.clone(), self.source.has_variables) {
+        match self.build_with(device, all.clone(), self.is_whole()) {
             Err(error) if error.kind() == ErrorKind::Build => {}
             built => return built,
         }
@@ -117,7 +105,7 @@ impl Form {
         for index in all {
             present.extend(alone.kernel(self.source.kernels[index].0)?.map(|_| index));
         }
-        self.build_with(device, present, self.source.has_variables).map_err(|log| {
+        self.build_with(device, present, self.is_whole()).map_err(|log| {
             error!(
                 Mismatch,
                 "the compiler of {device} sees other parameters or layouts than clang did, so the bindings do not fit\n\
@@ -133,19 +121,24 @@ impl Form {
         kernels: impl IntoIterator<Item = usize>,
         with_offsets: bool,
     ) -> Result<Program> {
-        let info = device.info();
-        let is_intels = info.kind == DeviceKind::Cpu && info.platform.contains("Intel");
-        let needs_repair = self.source.has_pipes && info.native_pipes && is_intels;
-        let repair = if needs_repair { include_str!("intel_pipes.cl") } else { "" };
-        let mut code = format!("{repair}{}\n#line 1 \"hetero's checks\"\n", self.text.code);
-        for kernel in kernels.into_iter().map(|index| &self.text.kernels[index]) {
-            code += kernel.check;
-            code += if with_offsets { kernel.with_offsets } else { "" };
+        let (mut code, mut appendix) = (String::new(), String::new());
+        if self.source.has_pipes && self.variables.is_none() {
+            code += quirks::before_pipes(device);
         }
+        for index in kernels {
+            let (name, kernel) = (self.source.kernels[index].0, &self.text.kernels[index]);
+            appendix += kernel.check;
+            if with_offsets && !kernel.with_offsets.is_empty() {
+                code += &quirks::before_wrapping(device, name);
+                appendix += kernel.with_offsets;
+            }
+        }
+        let code = format!("{code}{}\n#line 1 \"hetero's checks\"\n{appendix}", self.text.code);
         // Some drivers count their warnings aloud on standard error.
         let (standard, options) = (self.standard, self.source.options);
         let quiet = if options.contains("-Werror") { "" } else { "-w" };
         Program::build(device.queue(), &code, &format!("-cl-std={standard} {quiet} {options}"))
+            .map_err(|error| quirks::with_users_lines(error, &code))
     }
 }
 

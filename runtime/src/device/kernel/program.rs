@@ -142,7 +142,7 @@ impl Program {
     #[cold]
     fn kernel_with_offsets(&self, index: usize) -> Result<sys::Kernel> {
         let present = (0..self.kernels.len()).filter(|&index| self.kernels[index].is_some());
-        let program = match self.source.has_variables {
+        let program = match self.form.is_whole() {
             true => &self.built,
             false => self
                 .with_offsets

@@ -31,6 +31,15 @@ impl Drop for Mapping<'_> {
     }
 }
 
+impl Handle {
+    /// The bytes that the driver has allocated for it.
+    pub fn memory_size(&self) -> Result<usize> {
+        property(|size, to| {
+            call!(clGetMemObjectInfo(self.0, cl::CL_MEM_SIZE, size, to, null_mut()))
+        })
+    }
+}
+
 impl Queue {
     pub fn create_buffer(&self, len: usize) -> Result<Handle> {
         let raw = create!(clCreateBuffer(self.context.0, cl::CL_MEM_READ_WRITE, len, null_mut()))?;
@@ -138,6 +147,11 @@ impl Queue {
             null()
         ))?;
         Ok(Handle(raw, Kind::Memory))
+    }
+
+    pub fn set_first_word(&self, memory: &Handle, word: u32) -> Result<()> {
+        let (queue, word) = (self.handle.0, (&raw const word).cast());
+        call!(clEnqueueFillBuffer(queue, memory.0, word, 4, 0, 4, 0, null(), null_mut()))
     }
 
     pub fn create_sampler(&self, normalized: bool, addressing: u32, filter: u32) -> Result<Handle> {

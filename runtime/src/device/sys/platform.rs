@@ -26,6 +26,8 @@ pub struct Limits {
     /// The largest 2D and 3D images, which are empty if there are none.
     pub images: [[usize; 3]; 2],
     pub packet: usize,
+    /// Its extensions and optional features of the language.
+    pub extensions: Vec<String>,
 }
 
 /// The devices of all platforms.
@@ -40,7 +42,8 @@ pub fn devices() -> Result<Vec<DeviceId>> {
     let platforms = get_platforms().unwrap_or_default();
     let ids =
         platforms.iter().flat_map(|it| it.get_devices(cl::CL_DEVICE_TYPE_ALL).unwrap_or_default());
-    Ok(ids.map(|id| DeviceId(id.into())).collect())
+    // One broken driver must not hide the others' devices.
+    Ok(ids.map(|id| DeviceId(id.into())).filter(|id| id.query().is_ok()).collect())
 }
 
 impl DeviceId {
@@ -77,6 +80,9 @@ impl DeviceId {
             version,
         };
         let group = device.max_work_item_sizes()?;
+        let features = device.opencl_c_features().unwrap_or_default().into_iter().map(|it| {
+            it.name.iter().take_while(|&&byte| byte != 0).map(|&byte| char::from(byte)).collect()
+        });
         let limits = Limits {
             allocation: device.max_mem_alloc_size()?,
             local_memory: device.local_mem_size()? as usize,
@@ -94,6 +100,7 @@ impl DeviceId {
                 false => [[0; 3]; 2],
             },
             packet,
+            extensions: device.extensions()?.split(' ').map(String::from).chain(features).collect(),
         };
         Ok((info, limits))
     }

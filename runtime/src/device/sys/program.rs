@@ -8,6 +8,9 @@ use super::platform::Queue;
 use super::{Handle, Kind, call, create, property};
 use crate::error::{Result, error};
 
+/// How much of a compiler's log an error shows.
+const LOG_LINES: usize = 40;
+
 #[derive(Debug)]
 pub struct Program(Handle);
 
@@ -38,7 +41,9 @@ impl Program {
                     cl3::program::get_program_build_data(raw, device, cl::CL_PROGRAM_BUILD_LOG);
                 let log =
                     String::from_utf8_lossy(log.as_deref().unwrap_or_default()).replace('\0', "");
-                error!(Build, "{failure}\n{}", log.trim())
+                let lines = log.trim().lines().filter(|line| !line.starts_with("remark:"));
+                let lines: Vec<_> = lines.take(LOG_LINES).collect();
+                error!(Build, "{failure}\n{}", lines.join("\n"))
             },
         )?;
         Ok(program)

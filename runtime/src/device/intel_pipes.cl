@@ -18,3 +18,19 @@
 #define hetero_form(a, b, c, fourth, ...) hetero_expanded_second(fourth(), hetero_as_written, _)
 #define read_pipe(...) hetero_form(__VA_ARGS__, hetero_few, hetero_few, _)(read_pipe, __VA_ARGS__)
 #define write_pipe(...) hetero_form(__VA_ARGS__, hetero_few, hetero_few, _)(write_pipe, __VA_ARGS__)
+
+// It has sub-groups, but cannot link their pipe functions.
+#define hetero_sub_group_reserve(reserve, pipe, ...) ({ \
+    uint hetero_count = (__VA_ARGS__); \
+    union { ulong bits; reserve_id_t id; } hetero_first = {0}; \
+    if (get_sub_group_local_id() == 0) hetero_first.id = reserve(pipe, hetero_count); \
+    hetero_first.bits = sub_group_broadcast(hetero_first.bits, 0u); \
+    hetero_first.id; })
+#define hetero_sub_group_commit(commit, pipe, ...) ({ \
+    reserve_id_t hetero_id = (__VA_ARGS__); \
+    sub_group_barrier(CLK_GLOBAL_MEM_FENCE); \
+    if (get_sub_group_local_id() == 0) commit(pipe, hetero_id); })
+#define sub_group_reserve_read_pipe(...) hetero_sub_group_reserve(reserve_read_pipe, __VA_ARGS__)
+#define sub_group_reserve_write_pipe(...) hetero_sub_group_reserve(reserve_write_pipe, __VA_ARGS__)
+#define sub_group_commit_read_pipe(...) hetero_sub_group_commit(commit_read_pipe, __VA_ARGS__)
+#define sub_group_commit_write_pipe(...) hetero_sub_group_commit(commit_write_pipe, __VA_ARGS__)
