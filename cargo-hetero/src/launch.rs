@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail};
 use cargo_metadata::Package;
 use clap::{Args, FromArgMatches, ValueHint};
-use hetero::launcher::{Spread, oclgrind};
+use hetero::launcher::{Launcher, Library, Spread, oclgrind};
 use serde_json::Value;
 
 use crate::cargo::Built;
@@ -33,7 +33,7 @@ pub struct LaunchFlags {
     pub tag_output: bool,
     /// The `mpiexec` or `srun` to use, in place of the MPI library's own
     #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
-    pub launcher: Option<PathBuf>,
+    launcher: Option<PathBuf>,
     /// OpenCL device: an index, `cpu`, `gpu`, or a part of its name
     #[arg(long)]
     device: Option<String>,
@@ -132,6 +132,16 @@ impl LaunchFlags {
             );
         }
         Ok(spread)
+    }
+
+    /// `None` if what was `built` has no MPI.
+    pub fn launcher(&self, built: &Built, spread: &Spread) -> Result<Option<Launcher>> {
+        let of = |library: &Library| match &self.launcher {
+            Some(program) => library.named_launcher(program),
+            None if spread.is_local() => library.mpiexec(),
+            None => library.launcher(),
+        };
+        Ok(built.library.as_ref().map(of).transpose()?)
     }
 
     /// The variables that what was `built` needs for these options.

@@ -60,11 +60,7 @@ impl Run {
             .find_map(|artifact| artifact.executable.clone())
             .with_context(|| format!("`{}` is not an executable", target.name))?;
 
-        let launcher = built.library.as_ref().map(|library| match &flags.launcher {
-            Some(program) => library.named_launcher(program),
-            None => library.launcher(),
-        });
-        let launcher = launcher.transpose()?;
+        let launcher = flags.launcher(&built, &spread)?;
         let job = Job {
             program: program.into(),
             arguments: self.arguments,

@@ -70,16 +70,13 @@ impl Test {
             .chain(valued("--test", &self.test))
             .collect();
         let built = self.build.build("test", &[&targets[..], &["--no-run".to_owned()]].concat())?;
-        let library = built.library.as_ref();
-        library.inspect(|_| launch::warn_if_root());
         // Found here, since tests run in their package's folder, and a mistake should be told once.
-        let launcher =
-            library.zip(flags.launcher.as_ref()).map(|(it, name)| it.named_launcher(name));
+        let launcher = flags.launcher(&built, &spread)?.inspect(|_| launch::warn_if_root());
 
         let options = TestOptions {
             ranks: flags.ranks,
             timeout: flags.timeout.map(|seconds| seconds as u64),
-            launcher: launcher.transpose()?.map(|launcher| launcher.program),
+            launcher: launcher.map(|launcher| launcher.program),
             spread,
             tag_output: flags.tag_output,
             env: flags.variables(&built),

@@ -62,6 +62,8 @@ fn slurm(job: &Job, hosts: &[Host], pmi: Option<&str>, command: &mut Command) {
     command.args(pmi.map(|pmi| format!("--mpi={pmi}")));
     command.args(["--overcommit", "--cpu-bind=none", "--kill-on-bad-exit=1"]);
     command.args(["--export=ALL", "--input=0"]);
+    // Or a job waits for ever in a shell that `srun` has started. Old versions refuse the flag.
+    command.env("SLURM_OVERLAP", "1");
     if !hosts.is_empty() {
         let by_rank = hosts.iter().flat_map(|host| iter::repeat_n(&*host.name, host.slots));
         let list = by_rank.collect::<Vec<_>>().join(",");

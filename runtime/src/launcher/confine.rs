@@ -5,6 +5,7 @@ use std::process::{self, Command};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, time::UNIX_EPOCH};
 
+use super::hosts::HOST_SOURCES;
 use super::{Dialect, Launcher};
 
 const LOOPBACK: &str = if cfg!(target_os = "linux") { "lo" } else { "lo0" };
@@ -25,6 +26,12 @@ pub const ON_THIS_HOST: [(&str, &str); 8] = [
 pub(super) fn to_this_host(command: &mut Command) {
     for (name, value) in ON_THIS_HOST {
         set_default(command, name, value);
+    }
+    // Inside an allocation, `mpiexec` would ask the batch system for a node named `localhost`.
+    for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        if name.starts_with("SLURM_") || HOST_SOURCES.contains(&&*name) {
+            command.env_remove(name);
+        }
     }
 }
 

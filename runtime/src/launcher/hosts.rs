@@ -4,7 +4,7 @@ use std::env;
 use std::net::IpAddr;
 
 /// Each of these gives a launcher hosts of its own.
-const HOST_SOURCES: [&str; 10] = [
+pub(super) const HOST_SOURCES: [&str; 10] = [
     "SLURM_JOB_ID",
     "PBS_NODEFILE",
     "LSB_JOBID",
