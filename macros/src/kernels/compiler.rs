@@ -7,7 +7,9 @@ use std::sync::{Mutex, PoisonError};
 
 use clang::diagnostic::{Diagnostic, Severity};
 use clang::source::SourceLocation;
-use clang::{Clang, Index, TranslationUnit, Unsaved};
+use clang::{Clang, Entity, EntityKind, Index, TranslationUnit, Unsaved};
+
+use super::types::unqualified;
 
 /// How many of clang's errors are shown.
 const SHOWN: usize = 10;
@@ -110,8 +112,29 @@ impl<'a> Compiler<'a> {
 /// The errors in a unit that was parsed from `text`, each with its line.
 pub fn errors(unit: &TranslationUnit, text: &str) -> Vec<String> {
     let all = unit.get_diagnostics();
-    let describe = |it: &Diagnostic| at(it.get_location(), text, &it.get_text());
+    let describe = |it: &Diagnostic| {
+        let (location, message) = (it.get_location(), it.get_text());
+        match location.get_entity().and_then(forbidden_parameter) {
+            Some((name, remedy)) => {
+                let located = at(location, text, &format!("the parameter `{name}`: {message}"));
+                format!("{located}\nhelp: its size depends on the device, so use `{remedy}`")
+            }
+            None => at(location, text, &message),
+        }
+    };
     all.iter().filter(|it| it.get_severity() >= Severity::Error).map(describe).collect()
+}
+
+/// The name of a parameter whose type kernels cannot take, which clang leaves out, and a better type.
+fn forbidden_parameter(entity: Entity) -> Option<(String, &'static str)> {
+    let ty = entity.get_type().filter(|_| entity.get_kind() == EntityKind::ParmDecl)?;
+    let remedy = match unqualified(ty).as_str() {
+        "bool" => "uchar",
+        "size_t" | "uintptr_t" => "ulong",
+        "ptrdiff_t" | "intptr_t" => "long",
+        _ => return None,
+    };
+    Some((entity.get_name()?, remedy))
 }
 
 pub fn join(errors: &[String]) -> String {

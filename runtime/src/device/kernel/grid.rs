@@ -134,7 +134,9 @@ impl Grid {
             "the grid {size:?} at {offset:?} has ids past `usize::MAX`"
         );
 
-        let group = self.group.map(|sides| sides.all).or(kernel.required_group);
+        // PoCL aborts if it has to choose among groups of under 8.
+        let smallest = (kernel.largest_group < 8).then_some([1; 3]);
+        let group = self.group.map(|sides| sides.all).or(kernel.required_group).or(smallest);
         if let Some(group) = group {
             self.check_group(group, device, kernel)?;
         }
