@@ -26,6 +26,18 @@ fn mpi() {
     check_topic("mpi", "Comm");
 }
 
+#[test]
+#[cfg(feature = "opencl")]
+fn kernels() {
+    check_topic("kernels", "Device");
+}
+
+#[test]
+#[cfg(feature = "opencl")]
+fn pipes() {
+    check_topic("pipes", "Device");
+}
+
 /// `item` is one of hetero's that shows the topic's feature to be on.
 fn check_topic(topic: &str, item: &str) {
     let rustc = Rustc::with_hetero_that_has(item);

@@ -1,0 +1,9 @@
+#[hetero::datatype]
+struct Body<T>(T);
+
+#[hetero::kernels(source = "")]
+mod source {
+    use super::Body; //~ no generics
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+#[hetero::kernels(source = "kernel void run(global const int *values) {}")]
+mod source {}
+
+unsafe fn launch(kernels: source::Kernels, values: Vec<i32>) {
+    unsafe { kernels.run(1, &values) }; //~ is not in a device's memory
+}
+
+fn main() {}

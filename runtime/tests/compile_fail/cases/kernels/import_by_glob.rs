@@ -1,0 +1,9 @@
+#[hetero::datatype]
+struct Body(f32);
+
+#[hetero::kernels(source = "")]
+mod source {
+    use super::*; //~ name each type
+}
+
+fn main() {}

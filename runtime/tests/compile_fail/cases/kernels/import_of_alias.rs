@@ -1,0 +1,10 @@
+#[hetero::datatype]
+struct Mass(f32);
+type Body = Mass;
+
+#[hetero::kernels(source = "")]
+mod source {
+    use super::Body; //~ not_an_alias
+}
+
+fn main() {}

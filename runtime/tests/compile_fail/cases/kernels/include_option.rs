@@ -1,0 +1,4 @@
+#[hetero::kernels(source = "", options = "-Ihere")] //~ use `include
+mod source {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[hetero::kernels(source = "")]
+mod source {
+    struct Body; //~ only `use` items
+}
+
+fn main() {}

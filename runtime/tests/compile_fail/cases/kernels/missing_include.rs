@@ -1,0 +1,4 @@
+#[hetero::kernels(source = "\n#include <nowhere.h>")] //~ <source>:2:10 //~ nowhere.h
+mod source {}
+
+fn main() {}

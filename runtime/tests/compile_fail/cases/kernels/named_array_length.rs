@@ -1,0 +1,10 @@
+const AXES: usize = 3;
+#[hetero::datatype]
+struct Body([f32; AXES]);
+
+#[hetero::kernels(source = "")]
+mod source {
+    use super::Body; //~ as a number
+}
+
+fn main() {}

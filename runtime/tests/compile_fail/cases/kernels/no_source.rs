@@ -1,0 +1,4 @@
+#[hetero::kernels()] //~ name the OpenCL source
+mod source {}
+
+fn main() {}

@@ -1,0 +1,2 @@
+typedef struct { global int *next; } Node;
+kernel void run(global Node *nodes) {}

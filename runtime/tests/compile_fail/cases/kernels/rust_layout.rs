@@ -1,0 +1,9 @@
+#[derive(Clone, Copy, hetero::Datatype)]
+struct Body(u8, f64);
+
+#[hetero::kernels(source = "")]
+mod source {
+    use super::Body; //~ add `#[repr(C)]`
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+type f32 = f64;
+#[hetero::datatype]
+struct Body(f32);
+
+#[hetero::kernels(source = "")]
+mod source {
+    use super::Body; //~ laid out differently
+}
+
+fn main() {}

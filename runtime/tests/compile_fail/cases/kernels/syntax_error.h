@@ -1,0 +1,3 @@
+kernel void run(global int *values) {
+    values[0] = 1 +;
+}

@@ -1,0 +1,4 @@
+#[hetero::kernels(source = "", defines(A))] //~ expected a file name
+mod source {}
+
+fn main() {}

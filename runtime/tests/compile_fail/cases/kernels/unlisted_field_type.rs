@@ -1,0 +1,11 @@
+#[hetero::datatype]
+struct Mass(f32);
+#[hetero::datatype]
+struct Body(Mass);
+
+#[hetero::kernels(source = "")]
+mod source {
+    use super::Body; //~ add a `use`
+}
+
+fn main() {}

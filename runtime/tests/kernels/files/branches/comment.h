@@ -1,0 +1,2 @@
+/* Embedding this would end the comment around its include. */
+#error not included

@@ -1,0 +1,2 @@
+#include "once.h"
+#define CHOSEN 2

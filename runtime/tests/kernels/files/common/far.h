@@ -1,0 +1,2 @@
+#pragma once
+int far(void) { return 1000; }

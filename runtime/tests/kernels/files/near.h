@@ -1,0 +1,4 @@
+#ifndef NEAR
+#define NEAR 100
+#include "near.h"
+#endif

@@ -1,0 +1,43 @@
+//! `#[hetero::kernels]` and its bindings, on the default device and again on other drivers.
+
+#![cfg(feature = "opencl")]
+#![allow(clippy::undocumented_unsafe_blocks, reason = "Oclgrind checks every launch")]
+
+#[path = "../drivers/mod.rs"]
+mod drivers;
+
+mod buffers;
+mod devices;
+mod images;
+mod launches;
+mod project;
+mod sources;
+mod types;
+
+use hetero::{ErrorKind, Result};
+
+/// Checks that `result` is an error of this kind, which has all of `words`.
+#[track_caller]
+fn refused<T>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
+    let Err(error) = result else { panic!("it succeeded") };
+    let has_words = words.iter().all(|word| error.to_string().contains(word));
+    assert!(error.kind() == kind && has_words, "{:?}: {error}", error.kind());
+}
+
+mod again {
+    use crate::drivers::{self, rerun};
+
+    const PORTABLE: [&str; 5] = ["buffers::", "images::", "launches::", "sources::", "types::"];
+
+    #[test]
+    fn on_intels_runtime() {
+        drivers::intel("auto").into_iter().for_each(|variables| rerun(variables, &PORTABLE));
+    }
+
+    #[test]
+    fn under_oclgrind() {
+        // Oclgrind cannot take launches from several threads.
+        let arguments = [&PORTABLE[..], &["--skip", "threads", "--test-threads=1"]].concat();
+        drivers::oclgrind().into_iter().for_each(|variables| rerun(variables, &arguments));
+    }
+}
