@@ -7,6 +7,7 @@ mod entry;
 mod errors;
 #[cfg(feature = "opencl")]
 mod kernels;
+mod op;
 
 use proc_macro::TokenStream;
 
@@ -38,6 +39,21 @@ pub fn main(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn test(arguments: TokenStream, item: TokenStream) -> TokenStream {
     attribute(entry::test, arguments, item)
+}
+
+#[proc_macro]
+pub fn op(closure: TokenStream) -> TokenStream {
+    // As an expression, several errors need a block.
+    let errors = |error: syn::Error| {
+        let errors = error.into_compile_error();
+        quote::quote!({ #errors })
+    };
+    op::op(closure.into()).unwrap_or_else(errors).into()
+}
+
+#[proc_macro_attribute]
+pub fn device_fn(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(op::device_fn, arguments, item)
 }
 
 #[cfg(feature = "opencl")]

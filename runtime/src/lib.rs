@@ -5,6 +5,7 @@
 //! | make a type fit to send or to keep on a device | [`#[datatype]`](macro@datatype) |
 //! | talk between ranks | [`#[main]`](main), [`Comm`] |
 //! | run OpenCL C | [`#[kernels]`](kernels), [`Device`], [`DeviceVec`], [`Pipe`] |
+//! | run Rust closures over host and device vectors | [`op!`], [`algo`] |
 //!
 //! The features `mpi` and `opencl` are on by default, and each works alone. `num-complex` makes
 //! complex numbers datatypes.
@@ -20,6 +21,8 @@ extern crate self as hetero;
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+#[cfg(feature = "opencl")]
+pub mod algo;
 mod datatype;
 #[cfg(feature = "opencl")]
 mod device;
@@ -63,6 +66,21 @@ pub use hetero_macros::Datatype;
 /// }
 /// ```
 pub use hetero_macros::datatype;
+/// Lets [`op!`] call a function, whose body must keep to what an op may hold.
+///
+/// It stays an ordinary function too. It cannot be generic, recursive or a method.
+///
+/// ```
+/// #[hetero::device_fn]
+/// fn square(x: f32) -> f32 {
+///     x * x
+/// }
+///
+/// let length = hetero::op!(|x: f32, y: f32| (square(x) + square(y)).sqrt());
+/// assert_eq!(length.call(3.0, 4.0)?, 5.0);
+/// # Ok::<(), hetero::Error>(())
+/// ```
+pub use hetero_macros::device_fn;
 /// Turns OpenCL C into typed bindings, and reports its errors at compile time.
 ///
 /// The module gets a function `load(&Device) -> Result<Kernels>`. `Kernels` has an `unsafe` method
@@ -112,6 +130,8 @@ pub use hetero_macros::kernels;
 /// ```
 #[cfg(feature = "mpi")]
 pub use hetero_macros::main;
+#[doc = include_str!("ops/op.md")]
+pub use hetero_macros::op;
 /// Runs a test on real ranks, under `cargo test` or nextest, in check mode.
 ///
 /// `ranks` is a number, an array or an inclusive range, and is 2 if left out. `timeout` is the

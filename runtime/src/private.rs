@@ -12,6 +12,14 @@ pub use crate::device::kernel::{
 #[cfg(feature = "mpi")]
 pub use crate::mpi::testing::test;
 
+/// What `op!` expands to.
+pub mod op {
+    pub use crate::ops::arithmetic::*;
+    pub use crate::ops::fault::Fault;
+    pub use crate::ops::source::Source;
+    pub use crate::ops::typing::*;
+}
+
 /// Lets the `mpi` crate's own calls take a derived type.
 #[cfg(feature = "mpi")]
 #[doc(hidden)]

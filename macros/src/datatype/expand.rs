@@ -41,12 +41,16 @@ pub fn datatype(model: &Model) -> TokenStream {
     }
     let (impl_generics, type_generics, bounds) = generics.split_for_impl();
     let callback = callback(model.input);
+    let comparable = matches!(model.body, Body::Enum(_)).then(|| {
+        quote!(impl #impl_generics ::hetero::ops::Comparable for #ident #type_generics #bounds {})
+    });
     quote! {
         #[automatically_derived]
         unsafe impl #impl_generics ::hetero::Datatype for #ident #type_generics #bounds {
             #items
         }
         ::hetero::__equivalence! { [#impl_generics] [#ident #type_generics #bounds] }
+        #comparable
         #callback
     }
 }

@@ -1,8 +1,10 @@
 //! An open device.
 
+use std::any::Any;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::scratch::Pool;
 use super::select;
 use super::sys::Handle;
 use super::sys::platform::{self, Limits, Queue};
@@ -21,6 +23,8 @@ struct Shared {
     queue: Queue,
     info: DeviceInfo,
     limits: Limits,
+    scratch: Pool,
+    attachment: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 /// What a device is, and what it can do.
@@ -81,7 +85,13 @@ impl Device {
 
     pub(super) fn on(queue: Queue) -> Result<Self> {
         let (info, limits) = describe(queue.device)?;
-        Ok(Self(Arc::new(Shared { queue, info, limits })))
+        Ok(Self(Arc::new(Shared {
+            queue,
+            info,
+            limits,
+            scratch: Pool::default(),
+            attachment: OnceLock::new(),
+        })))
     }
 
     /// What this device is, and what it can do.
@@ -94,13 +104,28 @@ impl Device {
         self.queue().finish()
     }
 
+    /// Frees the scratch memory that algorithms keep for their next call.
+    pub fn release_scratch(&self) {
+        self.scratch().clear();
+    }
+
+    pub(super) fn scratch(&self) -> &Pool {
+        &self.0.scratch
+    }
+
+    /// The one value that a module above this one keeps with the device.
+    pub(crate) fn attachment<T: Any + Send + Sync + Default>(&self) -> &T {
+        let attachment = self.0.attachment.get_or_init(|| Box::new(T::default()));
+        attachment.downcast_ref().expect("only one type is attached")
+    }
+
     #[inline]
-    pub(super) fn queue(&self) -> &Queue {
+    pub(crate) fn queue(&self) -> &Queue {
         &self.0.queue
     }
 
     #[inline]
-    pub(super) fn limits(&self) -> &Limits {
+    pub(crate) fn limits(&self) -> &Limits {
         &self.0.limits
     }
 

@@ -6,9 +6,10 @@ pub mod interop;
 pub(crate) mod kernel;
 mod pipe;
 mod quirks;
+mod scratch;
 mod select;
 mod slice;
-mod sys;
+pub(crate) mod sys;
 mod transfer;
 mod vec;
 
@@ -16,5 +17,6 @@ pub use handle::{Device, DeviceInfo, DeviceKind};
 pub use image::{Addressing, Filter, Image, Image1d, Image2d, Image3d, Normalized, Pixel, Sampler};
 pub use kernel::{Aliased, Extent, Global, GlobalMut, Grid, Local};
 pub use pipe::{Pipe, PipeReader, PipeWriter};
+pub(crate) use scratch::Scratch;
 pub use slice::{DeviceSlice, DeviceSliceMut};
 pub use vec::DeviceVec;

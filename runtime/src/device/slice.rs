@@ -4,8 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 
-use super::sys::Handle;
 use super::sys::memory::Range;
+use super::sys::{Handle, Raw};
 use super::{Aliased, Device, DeviceVec, Global, GlobalMut};
 use crate::datatype::Sealed;
 use crate::error::{Result, ensure};
@@ -36,8 +36,13 @@ impl<'a, T: Datatype> DeviceSlice<'a, T> {
         self.buffer.filter(|_| len > 0).map(|buffer| Range { buffer, offset, len })
     }
 
+    /// Its `cl_mem`, which is null if there is none, and the index of its first element.
+    pub(crate) fn raw_parts(self) -> (Raw, usize) {
+        (self.buffer.map_or(std::ptr::null_mut(), Handle::raw), self.start)
+    }
+
     #[track_caller]
-    pub(super) fn part(self, range: impl RangeBounds<usize>) -> Self {
+    pub(crate) fn part(self, range: impl RangeBounds<usize>) -> Self {
         let start = match range.start_bound() {
             Bound::Included(&start) => Some(start),
             Bound::Excluded(&before) => before.checked_add(1),
@@ -60,6 +65,12 @@ impl<'a, T: Datatype> DeviceSlice<'a, T> {
     fn element(self, index: usize) -> Result<Self> {
         ensure!(index < self.len, Length, "index {index} is out of range for length {}", self.len);
         Ok(self.part(index..=index))
+    }
+}
+
+impl<'a, T> DeviceSliceMut<'a, T> {
+    pub(crate) fn into_shared(self) -> DeviceSlice<'a, T> {
+        self.0
     }
 }
 

@@ -33,6 +33,21 @@ impl<'a, T: Datatype> DeviceSlice<'a, T> {
         Ok(values)
     }
 
+    /// `to` keeps its values if those on the device are invalid.
+    pub(crate) fn download_into(self, to: &mut [T]) -> Result<()> {
+        assert_eq!(to.len(), self.len);
+        match self.range() {
+            // SAFETY: `to` is as long as the range, and whatever arrives is valid.
+            Some(range) if T::LAYOUT.any_bits => unsafe {
+                self.device.queue().read(range, to.as_mut_ptr().cast())
+            },
+            _ => self.map(|values| {
+                to.copy_from_slice(values);
+                Ok(())
+            }),
+        }
+    }
+
     /// Shows the elements to the host: in place, if the device shares the host's memory.
     pub(super) fn map<R>(self, read: impl FnOnce(&[T]) -> Result<R>) -> Result<R> {
         match self.mapping(false)? {
@@ -55,7 +70,7 @@ impl<'a, T: Datatype> DeviceSlice<'a, T> {
 }
 
 impl<T: Datatype> DeviceSliceMut<'_, T> {
-    pub(super) fn upload(&mut self, values: &[T]) -> Result<()> {
+    pub(crate) fn upload(&mut self, values: &[T]) -> Result<()> {
         self.check_len(values.len())?;
         let Some(range) = self.0.range() else { return Ok(()) };
         // SAFETY: `values` is as long as the range.

@@ -1,9 +1,13 @@
 //! The named ops. Each works on scalars, and element by element on arrays and tuples.
 
-use super::Reduction;
+use super::Sealed;
+use super::fault::Fault;
+use super::source::{Hole, Source};
+use super::{Function, Reduction};
+use crate::Datatype;
 
 macro_rules! builtins {
-    ($($(#[$doc:meta])* $op:ident { $($($type:ty),+ => |$a:ident, $b:ident| $body:expr;)+ })*) => {
+    ($($(#[$doc:meta])* $op:ident = $c:literal { $($($type:ty),+ => |$a:ident, $b:ident| $body:expr;)+ })*) => {
         /// Which named op a [`Reduction`] is, for back ends that have their own.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Builtin {
@@ -14,6 +18,26 @@ macro_rules! builtins {
             $(#[$doc])*
             #[derive(Clone, Copy, Debug, Default)]
             pub struct $op;
+
+            impl Sealed for $op {}
+
+            impl<T: Datatype> Function<(T, T)> for $op
+            where
+                Self: Reduction<T>,
+            {
+                type Output = T;
+                const COMMUTES: bool = true;
+
+                #[inline(always)]
+                fn evaluate(&self, (left, right): (T, T)) -> Result<T, Fault> {
+                    Ok(self.combine(left, right))
+                }
+
+                fn describe(&self, source: &mut Source) -> Hole {
+                    const TEXT: &str = "$0 $NAME(CONTEXT, $0 a, $0 b) {\n$1return a;\n}";
+                    source.function(TEXT, &[Hole::Type(T::LAYOUT), Hole::Combine(T::LAYOUT, $c)])
+                }
+            }
 
             $($(impl Reduction<$type> for $op {
                 const BUILTIN: Option<Builtin> = Some(Builtin::$op);
@@ -63,25 +87,25 @@ macro_rules! with_integers {
     ($($integer:ty),*) => {
         builtins! {
             /// Addition. Integers wrap.
-            Sum {
+            Sum = "add" {
                 $($integer),* => |a, b| a.wrapping_add(b);
                 f32, f64 => |a, b| a + b;
             }
             /// Multiplication. Integers wrap.
-            Product {
+            Product = "mul" {
                 $($integer),* => |a, b| a.wrapping_mul(b);
                 f32, f64 => |a, b| a * b;
             }
             /// The lesser value. A NaN loses to any number, as in [`f64::min`].
-            Min { $($integer),*, f32, f64 => |a, b| a.min(b); }
+            Min = "min" { $($integer),*, f32, f64 => |a, b| a.min(b); }
             /// The greater value. A NaN loses to any number, as in [`f64::max`].
-            Max { $($integer),*, f32, f64 => |a, b| a.max(b); }
+            Max = "max" { $($integer),*, f32, f64 => |a, b| a.max(b); }
             /// `&` on integers, and "all" on `bool`s.
-            BitAnd { $($integer),*, bool => |a, b| a & b; }
+            BitAnd = "bitand" { $($integer),*, bool => |a, b| a & b; }
             /// `|` on integers, and "any" on `bool`s.
-            BitOr { $($integer),*, bool => |a, b| a | b; }
+            BitOr = "bitor" { $($integer),*, bool => |a, b| a | b; }
             /// `^` on integers and `bool`s.
-            BitXor { $($integer),*, bool => |a, b| a ^ b; }
+            BitXor = "bitxor" { $($integer),*, bool => |a, b| a ^ b; }
         }
     };
 }

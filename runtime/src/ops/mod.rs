@@ -1,12 +1,22 @@
-//! Ways to combine two values, for reductions across ranks and for algorithms.
+//! Functions that run on the host, on devices and in reductions across ranks.
 
+pub(crate) mod arithmetic;
 mod builtin;
+pub(crate) mod fault;
+pub(crate) mod function;
+pub(crate) mod order;
+pub(crate) mod source;
+pub(crate) mod typing;
 
+pub use arithmetic::{Float, Integer, Number};
 pub use builtin::{BitAnd, BitOr, BitXor, Max, Min, Product, Sum};
+pub(crate) use function::Sealed;
+pub use function::{Function, Op};
+pub use order::Comparable;
 
 /// An associative way to combine two `T`s into one. It need not be commutative.
 ///
-/// The unit structs of this module and closures such as `|a: T, b: T| ...` have it. It is `Sync`
+/// The unit structs of this module, [`op!`](crate::op)s and closures such as `|a: T, b: T| ...` have it. It is `Sync`
 /// so that it cannot hold a communicator, since MPI forbids communication inside a reduction.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot combine two `{T}`s",

@@ -3,9 +3,9 @@
 //! Commands go through the driver's function table, since `opencl3`'s wrappers make an event for
 //! each one, which an in-order queue does not need.
 
-pub(super) mod memory;
-pub(super) mod platform;
-pub(super) mod program;
+pub(crate) mod memory;
+pub(crate) mod platform;
+pub(crate) mod program;
 
 use std::ffi::c_void;
 
@@ -16,7 +16,7 @@ use crate::Error;
 use crate::error::{Result, error};
 
 /// Any OpenCL object.
-pub(super) type Raw = *mut c_void;
+pub(crate) type Raw = *mut c_void;
 
 /// Calls a function that returns a status code.
 macro_rules! call {
@@ -86,7 +86,7 @@ unsafe impl Sync for Handle {}
 
 impl Handle {
     #[inline]
-    pub(super) fn raw(&self) -> Raw {
+    pub(crate) fn raw(&self) -> Raw {
         self.0
     }
 

@@ -28,6 +28,9 @@ pub struct Limits {
     pub packet: usize,
     /// Its extensions and optional features of the language.
     pub extensions: Vec<String>,
+    pub compute_units: usize,
+    /// Whether `f32` division and square roots can be rounded correctly.
+    pub rounds_correctly: bool,
 }
 
 /// The devices of all platforms.
@@ -101,6 +104,9 @@ impl DeviceId {
             },
             packet,
             extensions: device.extensions()?.split(' ').map(String::from).chain(features).collect(),
+            compute_units: device.max_compute_units()? as usize,
+            rounds_correctly: device.single_fp_config()? & cl::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+                != 0,
         };
         Ok((info, limits))
     }

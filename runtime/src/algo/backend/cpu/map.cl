@@ -1,0 +1,6 @@
+KERNEL(map) {
+    ENTER
+    u64 part = get_group_id(0), end = PART_END(part);
+    for (u64 i = PART_START(part); i < end; i++) STORE(PASS, i, LOAD(PASS, i));
+    LEAVE
+}

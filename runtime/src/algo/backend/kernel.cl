@@ -1,0 +1,82 @@
+// What every generated kernel and function is written with.
+
+// Rust rounds a * b before it adds c.
+#pragma OPENCL FP_CONTRACT OFF
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+typedef uchar b8, u8;
+typedef ushort u16;
+typedef uint u32;
+typedef ulong u64;
+typedef char i8;
+typedef short i16;
+typedef int i32;
+typedef long i64;
+
+// As in fault.rs.
+enum { DIVISION_BY_ZERO = 1, DIVISION_OVERFLOW, BAD_INDEX, BAD_ARGUMENT, INCONSISTENT };
+typedef struct {
+    u32 cause;
+    u64 index, len;
+} Fault;
+
+#define FUNCTION static inline __attribute__((always_inline))
+#define CONTEXT Fault *fault, global Fault *report, global const u8 *spilled OWN_CONTEXT
+#define PASS fault, report, spilled OWN_PASS
+
+#define KERNEL(name) \
+    kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name( \
+        global Fault *report, global const u8 *spilled OWN_PARAMETERS)
+#define ENTER Fault own_fault = {0}, *fault = &own_fault; OWN_ENTRY
+#define LEAVE report_fault(fault, report);
+
+// After a fault, each op of that work-item returns early, with zeros.
+#define STOP_AT_FAULT if (fault->cause) return result;
+#define ZERO(type) ((struct { char first; type value; }){0}).value
+
+#define PART_START(part) ((part) * PART)
+#define PART_END(part) min((u64)LEN, (u64)((part) + 1) * PART)
+
+// A CPU cannot predict the condition, but stores cheaply to a line of its own.
+#define STORE_IF(type, condition, to, value) \
+    if (CPU_SHAPE && sizeof(type) <= 128) \
+        *((condition) ? (to) : (global type *)((global u8 *)report + 128 * (1 + get_group_id(0)))) = value; \
+    else if (condition) \
+        *(to) = value
+
+FUNCTION void fail(Fault *fault, u32 cause) {
+    if (!fault->cause) fault->cause = cause;
+}
+
+FUNCTION void check_index(Fault *fault, u64 index, u64 len) {
+    if (index >= len && !fault->cause) *fault = (Fault){BAD_INDEX, index, len};
+}
+
+FUNCTION void report_fault(Fault *fault, global Fault *report) {
+    if (fault->cause && !atomic_cmpxchg(&report->cause, 0, fault->cause)) {
+        report->index = fault->index;
+        report->len = fault->len;
+    }
+}
+
+// The values of a `for` loop: first + round * step, which wraps.
+typedef struct {
+    b8 any;
+    u64 first, step, last_round;
+} Walk;
+
+#define WALK(start, end, closed) \
+    (Walk){closed ? start <= end : start < end, start, 1, (u64)end - (u64)start - !closed}
+
+FUNCTION void walk_back(Walk *walk) {
+    walk->first += walk->last_round * walk->step;
+    walk->step = -walk->step;
+}
+
+FUNCTION void walk_by(Fault *fault, Walk *walk, u64 step) {
+    if (!step) fail(fault, BAD_ARGUMENT);
+    walk->last_round /= step ? step : 1;
+    walk->step *= step;
+}

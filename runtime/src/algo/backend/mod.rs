@@ -1,0 +1,109 @@
+//! The primitives on a device: the kernels of each shape, and the work that each launch gets.
+
+mod launch;
+mod render;
+mod tuning;
+mod types;
+
+use super::cells::Cells;
+use super::input::At;
+use crate::device::Scratch;
+use crate::ops::source::Hole;
+use crate::ops::{Function, Sum};
+use crate::{Datatype, Device, Result, op};
+use launch::{Kernels, Launch};
+use tuning::Shape;
+
+const MAP: Kernels = Kernels { cpu: include_str!("cpu/map.cl"), gpu: include_str!("gpu/map.cl") };
+const SCAN: Kernels =
+    Kernels { cpu: include_str!("cpu/scan.cl"), gpu: include_str!("gpu/scan.cl") };
+const DISTRIBUTE: Kernels =
+    Kernels { cpu: include_str!("cpu/distribute.cl"), gpu: include_str!("gpu/distribute.cl") };
+
+const DIGITS: usize = 256;
+
+pub(super) fn map<T: Datatype>(
+    device: &Device,
+    len: usize,
+    load: impl At<T>,
+    store: impl Function<(usize, T)>,
+) -> Result<()> {
+    let mut launch = Launch::over::<T>(device, len, load);
+    launch.function("STORE", store);
+    let tuning = launch.tune::<T>()?;
+    let parts = launch.divide(tuning.map_parts);
+    launch.run(&MAP, &[("map", parts)])
+}
+
+/// The totals of some consecutive parts.
+pub(super) fn fold<T: Datatype, F: Function<(T, T), Output = T>>(
+    device: &Device,
+    len: usize,
+    load: impl At<T>,
+    combine: F,
+) -> Result<Vec<T>> {
+    let mut launch = Launch::over::<T>(device, len, load);
+    launch.combine(combine);
+    let tuning = launch.tune::<T>()?;
+    let parts = launch.divide(tuning.fold_parts);
+    let totals = Scratch::<T>::new(device, parts)?;
+    launch.pointer("TOTALS", totals.view());
+    launch.run(&SCAN, &[("fold", parts)])?;
+    totals.view().to_vec()
+}
+
+/// The first element of the result is the last total.
+pub(super) fn scan<T: Datatype>(
+    device: &Device,
+    len: usize,
+    first: Option<T>,
+    load: impl At<T>,
+    combine: impl Function<(T, T), Output = T>,
+    emit: impl Function<(usize, T, T)>,
+) -> Result<Scratch<'_, T>> {
+    let mut launch = Launch::over::<T>(device, len, load);
+    launch.combine(combine);
+    launch.function("EMIT", emit);
+    if let Some(first) = first {
+        launch.value("FIRST", &first);
+    }
+    let tuning = launch.tune::<T>()?;
+    let parts = launch.divide(tuning.scan_parts);
+    let totals = Scratch::<T>::new(device, 1 + parts)?;
+    launch.pointer("LAST", totals.view());
+    launch.pointer("TOTALS", totals.view().part(1..));
+    let steps = match tuning.shape {
+        Shape::Cpu => [("scan_or_fold", (parts - 1).max(1)), ("scan_rest", parts - 1)],
+        Shape::Gpu => [("fold", parts - 1), ("scan", parts)],
+    };
+    launch.run(&SCAN, &steps).map(|()| totals)
+}
+
+/// Stores the elements in the order of their digits, and otherwise in the order that they have.
+pub(super) fn distribute<T: Datatype>(
+    device: &Device,
+    len: usize,
+    load: impl At<T>,
+    digit: impl Function<(T,), Output = u8>,
+    store: impl Function<(usize, T)>,
+) -> Result<()> {
+    let mut launch = Launch::over::<T>(device, len, load);
+    launch.function("DIGIT", digit);
+    launch.function("STORE", store);
+    launch.define("DIGITS", Hole::Number(DIGITS));
+    let tuning = launch.tune::<T>()?;
+    let parts = launch.divide(tuning.distribute_parts);
+    let scratch = Scratch::<u64>::new(device, DIGITS * parts)?;
+    launch.pointer("COUNTS", scratch.view());
+    launch.run(&DISTRIBUTE, &[("count", parts)])?;
+
+    let counts = Cells::on_device(scratch.view());
+    let to_start = op!(|i: usize, before: u64, _: u64| counts.call(i, before));
+    counts.domain().scan(Some(0), counts, Sum, to_start)?;
+    launch.run(&DISTRIBUTE, &[("distribute", parts)])
+}
+
+/// How many elements one work-item merges.
+pub(super) fn merge_piece(device: &Device) -> Result<usize> {
+    Ok(tuning::Tuning::of(device, 0, 0)?.merge_piece)
+}

@@ -1,0 +1,125 @@
+//! Keeping some of the elements, in their order.
+
+use super::cells::Cells;
+use super::input::{At, Domain, Input, Sequence};
+use super::lazy::map;
+use super::storage::Output;
+use crate::error::ensure;
+use crate::ops::{Comparable, Function, Sum};
+use crate::{Datatype, Result, op};
+
+/// Writes the elements for which `test` holds, and counts them.
+///
+/// The output must be at least that long, and the rest of it is left alone.
+pub fn copy_if<P, I: Input<P>>(
+    input: I,
+    output: &mut (impl Output<P, Item = I::Item> + ?Sized),
+    test: impl Function<I::Arguments, Output = bool>,
+) -> Result<usize> {
+    copy_where(input.clone(), map(input, test), output)
+}
+
+/// Like [`copy_if`], for the elements whose flag is true.
+pub fn copy_where<P, T: Datatype>(
+    input: impl Input<P, Item = T>,
+    flags: impl Input<P, Item = bool>,
+    output: &mut (impl Output<P, Item = T> + ?Sized),
+) -> Result<usize> {
+    let (input, flags, output) = (input.open()?, flags.open()?, output.target().cells());
+    let domain = input.domain.matching(&flags.domain, "the input of flags")?;
+    compact(&domain.beside(&output.domain())?, input.at, flags.at, output)
+}
+
+/// Moves the elements that do not equal `value` to the front, and counts them.
+pub fn remove<P, T: Comparable>(
+    data: &mut (impl Output<P, Item = T> + ?Sized),
+    value: T,
+) -> Result<usize> {
+    remove_if(data, op!(|element: T| element == value))
+}
+
+/// Moves the elements for which `test` fails to the front, and counts them.
+///
+/// The rest is left alone, for `truncate` to drop.
+pub fn remove_if<P, T: Datatype>(
+    data: &mut (impl Output<P, Item = T> + ?Sized),
+    test: impl Function<(T,), Output = bool>,
+) -> Result<usize> {
+    let data = data.target().cells();
+    retain(data, op!(|i: usize| !test.call(data.call(i))))
+}
+
+/// Moves the first of each run of equal elements to the front, and counts them.
+pub fn unique<P, T: Comparable>(data: &mut (impl Output<P, Item = T> + ?Sized)) -> Result<usize> {
+    let data = data.target().cells();
+    retain(data, starts_of_runs(data))
+}
+
+/// Like [`unique`], where `same(previous, element)` says whether a run goes on.
+pub fn unique_by<P, T: Datatype>(
+    data: &mut (impl Output<P, Item = T> + ?Sized),
+    same: impl Function<(T, T), Output = bool>,
+) -> Result<usize> {
+    let data = data.target().cells();
+    retain(data, op!(|i: usize| i == 0 || !same.call(data.call(i - 1), data.call(i))))
+}
+
+/// Does [`unique`] on the keys, and moves each value with its key.
+pub fn unique_by_key<P, K: Comparable, T: Datatype>(
+    keys: &mut (impl Output<P, Item = K> + ?Sized),
+    values: &mut (impl Output<P, Item = T> + ?Sized),
+) -> Result<usize> {
+    let (keys, values) = (keys.target().cells(), values.target().cells());
+    keys.domain().matching(&values.domain(), "the vector of values")?;
+    retain(values, starts_of_runs(keys))?;
+    retain(keys, starts_of_runs(keys))
+}
+
+/// Moves the elements for which `test` holds before the others, and counts them. It is stable.
+pub fn partition<P, T: Datatype>(
+    data: &mut (impl Output<P, Item = T> + ?Sized),
+    test: impl Function<(T,), Output = bool>,
+) -> Result<usize> {
+    let data = data.target().cells();
+    let (domain, holds) = (data.domain(), op!(|i: usize| test.call(data.call(i))));
+    let count = domain.count(holds)?;
+    data.with_spare(|spare| {
+        let emit = op!(|i: usize, before: usize, after: usize| {
+            spare.call(true, if after > before { before } else { count + i - before }, data.call(i))
+        });
+        domain.scan(Some(0), op!(|i: usize| holds.call(i) as usize), Sum, emit)?;
+        domain.map(spare, data).map(|()| count)
+    })
+}
+
+pub(super) fn starts_of_runs<T: Comparable>(at: impl At<T>) -> impl At<bool> {
+    op!(|i: usize| i == 0 || at.call(i - 1) != at.call(i))
+}
+
+pub(super) fn check_room(count: usize, room: usize) -> Result<usize> {
+    ensure!(count <= room, Length, "the result has {count} elements, but the output holds {room}");
+    Ok(count)
+}
+
+fn compact<T: Datatype>(
+    domain: &Domain,
+    at: impl At<T>,
+    keep: impl At<bool>,
+    output: Cells<T>,
+) -> Result<usize> {
+    let emit = op!(|i: usize, before: usize, after: usize| output.call(
+        after != before,
+        before,
+        at.call(i)
+    ));
+    let count = domain.scan_to_total(Some(0), op!(|i: usize| keep.call(i) as usize), Sum, emit)?;
+    check_room(count.unwrap_or(0), output.len())
+}
+
+fn retain<T: Datatype>(data: Cells<T>, keep: impl At<bool>) -> Result<usize> {
+    let Sequence { domain, at } = data.open();
+    data.with_spare(|spare| {
+        let count = compact(&domain, at, keep, spare)?;
+        domain.with_len(count).map(spare, data).map(|()| count)
+    })
+}

@@ -1,0 +1,185 @@
+//! What algorithms read. Each input becomes an op from an index to an element.
+
+use std::ops::Range;
+
+use super::cells::Elements;
+use super::storage::Storage;
+use crate::datatype::Sealed;
+use crate::error::{Result, ensure, error};
+use crate::ops::{Function, Integer};
+use crate::{Datatype, Device, DeviceSlice, op};
+
+/// The place of slices, arrays and `Vec`s. The other place is a [`Device`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Host;
+
+/// Elements that an algorithm can read in `Place`, which is [`Host`] or [`Device`].
+///
+/// | Input | Elements |
+/// |---|---|
+/// | `&vector`, a slice or a device slice | Those stored |
+/// | `a..b` | The integers, in any place |
+/// | `(x, y)`, up to six | Tuples of their elements, which an op takes as separate parameters |
+/// | [`map`](super::map), [`gather`](super::gather), [`reversed`](super::reversed), [`constant`](super::constant) | Computed as they are read, in the algorithm's own kernel |
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an input for an algorithm that runs on the `{Place}`",
+    note = "pass `&vector`; all arguments must be on the host, or all on a device, and `algo::copy` moves data between them"
+)]
+pub trait Input<Place>: Clone + Sealed {
+    /// The type of the elements.
+    type Item: Datatype;
+    /// The parameters of an op that takes an element: `(Item,)`, or for a tuple of inputs `Item`.
+    type Arguments;
+
+    #[doc(hidden)]
+    fn open(self) -> Result<Sequence<impl At<Self::Item>>>;
+
+    /// Makes `op` take a whole element.
+    #[doc(hidden)]
+    fn spread<F: Function<Self::Arguments>>(
+        op: F,
+    ) -> impl Function<(Self::Item,), Output = F::Output>;
+
+    /// The elements, if they lie in memory.
+    #[doc(hidden)]
+    fn stored(&self) -> Option<Elements<'_, Self::Item>> {
+        None
+    }
+}
+
+/// An op from an index to a `T`.
+pub trait At<T>: Function<(usize,), Output = T> {}
+
+impl<T, F: Function<(usize,), Output = T>> At<T> for F {}
+
+/// An opened input. On a device nothing checks the index, so `at` must be called only below `len`.
+#[derive(Debug)]
+pub struct Sequence<F> {
+    pub(super) domain: Domain,
+    pub(super) at: F,
+}
+
+/// How many elements there are, and on which device, if they are bound to one.
+#[derive(Clone, Debug)]
+pub(super) struct Domain {
+    pub len: usize,
+    pub device: Option<Device>,
+}
+
+impl Domain {
+    pub fn with_len(&self, len: usize) -> Self {
+        Self { len, device: self.device.clone() }
+    }
+
+    /// This domain, on the device that it shares with `other`.
+    pub fn beside(self, other: &Self) -> Result<Self> {
+        if let (Some(device), Some(owner)) = (&self.device, &other.device) {
+            device
+                .check_owns(owner)
+                .map_err(|error| error.context("an argument of an algorithm"))?;
+        }
+        Ok(Self { len: self.len, device: self.device.or_else(|| other.device.clone()) })
+    }
+
+    /// Like `beside`, for arguments of one length. `other` is the `role` of its call.
+    pub fn matching(self, other: &Self, role: &str) -> Result<Self> {
+        self.check_len(other.len, role)?;
+        self.beside(other)
+    }
+
+    pub fn check_len(&self, len: usize, role: &str) -> Result<()> {
+        ensure!(
+            len == self.len,
+            Length,
+            "the input has {} elements, but {role} has {len}",
+            self.len
+        );
+        Ok(())
+    }
+}
+
+/// The items that inputs other than tuples share.
+macro_rules! single {
+    ($item:ty) => {
+        type Item = $item;
+        type Arguments = ($item,);
+
+        fn spread<G: Function<($item,)>>(op: G) -> impl Function<($item,), Output = G::Output> {
+            op
+        }
+    };
+}
+
+pub(super) use single;
+
+impl<P, S: Storage<P> + ?Sized> Input<P> for &S {
+    single!(S::Stored);
+
+    fn open(self) -> Result<Sequence<impl At<S::Stored>>> {
+        Ok(self.elements().open())
+    }
+
+    fn stored(&self) -> Option<Elements<'_, S::Stored>> {
+        Some(self.elements())
+    }
+}
+
+impl<T: Datatype> Input<Device> for DeviceSlice<'_, T> {
+    single!(T);
+
+    fn open(self) -> Result<Sequence<impl At<T>>> {
+        Ok(Elements::on_device(self).open())
+    }
+
+    fn stored(&self) -> Option<Elements<'_, T>> {
+        Some(self.elements())
+    }
+}
+
+impl<T> Sealed for Range<T> {}
+
+impl<P, T: Integer> Input<P> for Range<T> {
+    single!(T);
+
+    fn open(self) -> Result<Sequence<impl At<T>>> {
+        let (start, len) = (self.start, (self.end.widen() - self.start.widen()).max(0));
+        let len =
+            isize::try_from(len).map_err(|_| error!(Length, "a range of {len} is too long"))?;
+        let from_index = super::intrinsics::from_index::<T>();
+        let at = op!(|i: usize| start + from_index.call(i));
+        Ok(Sequence { domain: Domain { len: len as usize, device: None }, at })
+    }
+}
+
+macro_rules! zips {
+    ($(($first:ident: $First:ident, $($name:ident: $Type:ident),+))*) => {$(
+        impl<$First, $($Type),+> Sealed for ($First, $($Type),+) {}
+
+        impl<P, $First: Input<P>, $($Type: Input<P>),+> Input<P> for ($First, $($Type),+) {
+            type Item = ($First::Item, $($Type::Item),+);
+            type Arguments = Self::Item;
+
+            fn open(self) -> Result<Sequence<impl At<Self::Item>>> {
+                let ($first, $($name),+) = self;
+                let Sequence { mut domain, at: $first } = $first.open()?;
+                $(
+                    let Sequence { domain: other, at: $name } = $name.open()?;
+                    domain = domain.matching(&other, "another input")?;
+                )+
+                Ok(Sequence { domain, at: op!(|i: usize| ($first.call(i), $($name.call(i)),+)) })
+            }
+
+            fn spread<G: Function<Self::Item>>(op: G) -> impl Function<(Self::Item,), Output = G::Output> {
+                op!(|($first, $($name),+): Self::Item| op.call($first, $($name),+))
+            }
+        }
+    )*};
+}
+
+zips! {
+    (a: A, b: B)
+    (a: A, b: B, c: C)
+    (a: A, b: B, c: C, d: D)
+    (a: A, b: B, c: C, d: D, e: E)
+    (a: A, b: B, c: C, d: D, e: E, f: F)
+}

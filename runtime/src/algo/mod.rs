@@ -1,0 +1,49 @@
+//! Thrust's algorithms, each with one call for the host and for a device.
+//!
+//! ```
+//! use hetero::{Device, DeviceVec, algo, op, ops::Sum};
+//!
+//! let square = op!(|x: i32| x * x);
+//! let on_host = vec![1, 2, 3];
+//! let on_device = DeviceVec::from_slice(&Device::new()?, &on_host)?;
+//! assert_eq!(algo::reduce(algo::map(&on_host, square), 0, Sum)?, 14);
+//! assert_eq!(algo::reduce(algo::map(&on_device, square), 0, Sum)?, 14);
+//! # Ok::<(), hetero::Error>(())
+//! ```
+//!
+//! An algorithm reads [`Input`]s and writes [`Output`]s, which must all be in one place: only
+//! [`copy`] crosses between the host and a device. Their lengths must be equal, unless the
+//! algorithm says otherwise. Results keep the order of the input.
+//!
+//! Reductions and scans need an associative op, but not a commutative one. Floats are grouped
+//! differently in each place, so their sums can differ by rounding. Equality is that of `==`, and
+//! the natural order is that of `<`, but with floats ordered by `total_cmp`.
+//!
+//! If an op fails, the call returns an error, and its output holds a mix of old and new values.
+//! Algorithms that rearrange a vector in place keep its elements.
+
+mod backend;
+mod cells;
+mod compacting;
+mod copying;
+mod input;
+mod intrinsics;
+mod lazy;
+mod primitives;
+mod reducing;
+mod scanning;
+mod searching;
+mod sorting;
+mod storage;
+mod transforming;
+
+pub use compacting::*;
+pub use copying::*;
+pub use input::{Host, Input};
+pub use lazy::{constant, gather, map, on, reversed};
+pub use reducing::*;
+pub use scanning::*;
+pub use searching::*;
+pub use sorting::*;
+pub use storage::Output;
+pub use transforming::*;

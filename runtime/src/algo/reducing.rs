@@ -1,0 +1,78 @@
+//! Combining all elements into one value.
+
+use super::input::{At, Domain, Input, Sequence};
+use super::intrinsics::precedes;
+use super::lazy::map;
+use crate::ops::{Comparable, Function, Number, Reduction, Sum};
+use crate::{Datatype, Result, op};
+
+/// Combines `start` and all elements, in order.
+pub fn reduce<P, T: Datatype>(
+    input: impl Input<P, Item = T>,
+    start: T,
+    op: impl Function<(T, T), Output = T>,
+) -> Result<T> {
+    let Sequence { domain, at } = input.open()?;
+    Ok(domain.fold(Some(start), at, op)?.unwrap_or(start))
+}
+
+/// Adds the products of two inputs' elements to `start`.
+pub fn inner_product<P, T: Number>(
+    left: impl Input<P, Item = T>,
+    right: impl Input<P, Item = T>,
+    start: T,
+) -> Result<T>
+where
+    Sum: Reduction<T>,
+{
+    reduce(map((left, right), op!(|a: T, b: T| a * b)), start, Sum)
+}
+
+/// How many elements equal `value`.
+pub fn count<P, T: Comparable>(input: impl Input<P, Item = T>, value: T) -> Result<usize> {
+    let Sequence { domain, at } = input.open()?;
+    domain.count(op!(|i: usize| at.call(i) == value))
+}
+
+/// For how many elements `test` holds.
+pub fn count_if<P, I: Input<P>>(
+    input: I,
+    test: impl Function<I::Arguments, Output = bool>,
+) -> Result<usize> {
+    let Sequence { domain, at } = map(input, test).open()?;
+    domain.count(at)
+}
+
+impl Domain {
+    pub(super) fn count(&self, holds: impl At<bool>) -> Result<usize> {
+        Ok(self.fold(None, op!(|i: usize| holds.call(i) as usize), Sum)?.unwrap_or(0))
+    }
+}
+
+/// The index and value of the first least element.
+pub fn min_element<P, T: Comparable>(input: impl Input<P, Item = T>) -> Result<Option<(usize, T)>> {
+    min_element_by(input, precedes())
+}
+
+/// The index and value of the first greatest element.
+pub fn max_element<P, T: Comparable>(input: impl Input<P, Item = T>) -> Result<Option<(usize, T)>> {
+    max_element_by(input, precedes())
+}
+
+/// Like [`min_element`], in the order in which `less(a, b)` says that `a` comes first.
+pub fn min_element_by<P, T: Datatype>(
+    input: impl Input<P, Item = T>,
+    less: impl Function<(T, T), Output = bool>,
+) -> Result<Option<(usize, T)>> {
+    let Sequence { domain, at } = input.open()?;
+    let lesser = op!(|a: (usize, T), b: (usize, T)| if less.call(b.1, a.1) { b } else { a });
+    domain.fold(None, op!(|i: usize| (i, at.call(i))), lesser)
+}
+
+/// Like [`max_element`], in the order in which `less(a, b)` says that `a` comes first.
+pub fn max_element_by<P, T: Datatype>(
+    input: impl Input<P, Item = T>,
+    less: impl Function<(T, T), Output = bool>,
+) -> Result<Option<(usize, T)>> {
+    min_element_by(input, op!(|a: T, b: T| less.call(b, a)))
+}

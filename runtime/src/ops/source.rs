@@ -1,0 +1,159 @@
+//! A device program before it is text: cheap to make on each call, and to look up in a cache.
+
+use std::ffi::c_void;
+use std::hash::{Hash, Hasher};
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use super::typing::Slot;
+use crate::Datatype;
+use crate::datatype::{Layout, Shape};
+
+/// Every device takes 1,024 bytes of kernel arguments. Buffers need the rest.
+const ARGUMENT_BYTES: usize = 512;
+
+/// What stands for a `$0`, `$1` and so on in a function's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hole {
+    /// The name of a type.
+    Type(&'static Layout),
+    /// A scalar, by its bits.
+    Constant(&'static Layout, u64),
+    /// A count.
+    Number(usize),
+    /// The name of one of the functions.
+    Function(usize),
+    /// One of the parameters.
+    Parameter(usize),
+    /// Statements that set each scalar of `a` to the named function of it and its twin in `b`.
+    Combine(&'static Layout, &'static str),
+    /// Whether to return if there is a fault.
+    Stop(bool),
+}
+
+/// Layouts are constants, so their addresses serve as their identities.
+impl PartialEq for Layout {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
+    }
+}
+
+impl Eq for Layout {}
+
+impl Hash for Layout {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        ptr::hash(self, state);
+    }
+}
+
+/// C text with holes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Template {
+    pub text: &'static str,
+    pub holes: Vec<Hole>,
+}
+
+impl Hash for Template {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.text.len(), &self.holes).hash(state);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Parameter {
+    /// A kernel argument, which lies this far into the values.
+    Value(&'static Layout, usize),
+    /// Like `Value`, but too large for an argument, so the kernel reads it from global memory.
+    Spilled(&'static Layout, usize),
+    /// A pointer into the buffer of this index.
+    Buffer(&'static Layout, usize),
+}
+
+/// All that a program's text depends on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Outline {
+    /// Each calls only earlier ones.
+    pub functions: Vec<Template>,
+    pub parameters: Vec<Parameter>,
+}
+
+/// A program, and the arguments of one call of it.
+#[derive(Debug, Default)]
+pub struct Source {
+    pub(crate) outline: Outline,
+    pub(crate) values: Vec<MaybeUninit<u8>>,
+    /// Each is a `cl_mem` and the index of the first element.
+    pub(crate) buffers: Vec<(*mut c_void, u64)>,
+    pub(crate) may_fault: bool,
+    argument_bytes: usize,
+}
+
+fn index_of<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
+    items.iter().position(|known| *known == item).unwrap_or_else(|| {
+        items.push(item);
+        items.len() - 1
+    })
+}
+
+impl Source {
+    /// Adds a C function, in whose text `$NAME` stands for its name.
+    pub fn function(&mut self, text: &'static str, holes: &[Hole]) -> Hole {
+        Hole::Function(index_of(
+            &mut self.outline.functions,
+            Template { text, holes: holes.into() },
+        ))
+    }
+
+    /// A value that may differ in the next call.
+    pub fn value<T: Datatype>(&mut self, value: &T) -> Hole {
+        let (size, offset) = (size_of::<T>(), self.values.len().next_multiple_of(align_of::<T>()));
+        self.values.resize(offset, MaybeUninit::uninit());
+        // SAFETY: any value can be seen as bytes that may be uninitialised.
+        self.values.extend(unsafe {
+            std::slice::from_raw_parts(ptr::from_ref(value).cast::<MaybeUninit<u8>>(), size)
+        });
+
+        // An array that is indexed would be copied for each work-item.
+        let fits = (1..=32).contains(&size)
+            && align_of::<T>() <= 8
+            && self.argument_bytes < ARGUMENT_BYTES;
+        self.argument_bytes += if fits { size.next_multiple_of(8) } else { 0 };
+        let parameter = if fits { Parameter::Value } else { Parameter::Spilled };
+        Hole::Parameter(index_of(&mut self.outline.parameters, parameter(T::LAYOUT, offset)))
+    }
+
+    /// A value that the device's compiler may build on.
+    pub fn constant<T: Datatype>(&mut self, value: T) -> Hole {
+        let start = ptr::from_ref(&value);
+        // SAFETY: a scalar has no padding, and is as large and as aligned as the integer.
+        let bits = unsafe {
+            match (&T::LAYOUT.shape, size_of::<T>()) {
+                (Shape::Array { .. } | Shape::Struct(_), _) => None,
+                _ if !T::LAYOUT.dense => None,
+                (_, 1) => Some(start.cast::<u8>().read().into()),
+                (_, 2) => Some(start.cast::<u16>().read().into()),
+                (_, 4) => Some(start.cast::<u32>().read().into()),
+                (_, 8) => Some(start.cast::<u64>().read()),
+                _ => None,
+            }
+        };
+        bits.map_or_else(|| self.value(&value), |bits| Hole::Constant(T::LAYOUT, bits))
+    }
+
+    /// A pointer to `T`s. The compiler does better if it gets the same elements only once.
+    pub(crate) fn buffer<T: Datatype>(&mut self, buffer: *mut c_void, start: usize) -> Hole {
+        let index = index_of(&mut self.buffers, (buffer, start as u64));
+        Hole::Parameter(index_of(&mut self.outline.parameters, Parameter::Buffer(T::LAYOUT, index)))
+    }
+
+    /// Follows something that can fail.
+    pub fn stop(&mut self) -> Hole {
+        self.may_fault = true;
+        Hole::Stop(true)
+    }
+
+    /// Follows a division.
+    pub fn stop_if_integer<T: super::Number>(&mut self, _: Slot<T>) -> Hole {
+        if T::IS_INTEGER { self.stop() } else { Hole::Stop(false) }
+    }
+}

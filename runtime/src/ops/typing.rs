@@ -1,0 +1,129 @@
+//! How the code that `op!` generates has rustc infer and check its types.
+
+use std::marker::PhantomData;
+
+use super::Sealed;
+use super::arithmetic::{Float, Integer, Number};
+use super::fault::{Cause, Fault};
+use super::source::{Hole, Source};
+use super::{Comparable, Function, Op};
+use crate::Datatype;
+
+/// The type of one value in an op, which is made outside of the closure and inferred inside it.
+#[derive(Debug)]
+pub struct Slot<T>(PhantomData<fn(T) -> T>);
+
+impl<T> Clone for Slot<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Slot<T> {}
+
+impl<T> Slot<T> {
+    /// A slot of a type that is not known yet.
+    #[expect(clippy::new_without_default, reason = "only generated code makes one")]
+    pub fn new() -> Self {
+        Self(PhantomData)
+    }
+
+    /// Says that `value` has this type.
+    #[inline(always)]
+    pub fn tie(self, value: T) -> T {
+        value
+    }
+
+    /// Says that two slots have one type.
+    pub fn same_as(self, _: Self) {}
+
+    /// A value of the type, for code that is only type-checked.
+    pub fn imagine(self) -> T {
+        unreachable!()
+    }
+
+    /// The type's name in C.
+    pub fn name(self) -> Hole
+    where
+        T: Datatype,
+    {
+        Hole::Type(T::LAYOUT)
+    }
+}
+
+/// What a variable's own name stands for in the host's closure.
+#[derive(Clone, Copy, Debug)]
+pub struct Variable<const MARK: usize>;
+
+/// Gives a closure its signature.
+pub fn on_host<A, R, F: Fn(A) -> Result<R, Fault>>(closure: F) -> F {
+    closure
+}
+
+/// Joins the two halves of an op.
+///
+/// # Safety
+///
+/// The C function must take `A`, return a valid `R`, and touch only memory that is its own.
+pub unsafe fn op<A, R, H, D>(on_host: H, on_device: D) -> Op<A, R, H, D>
+where
+    H: Fn(A) -> Result<R, Fault>,
+    D: Fn(&mut Source) -> Hole,
+{
+    Op { on_host, on_device, signature: PhantomData }
+}
+
+/// Describes `function` for the arguments that the closure would give.
+pub fn describe<A>(function: &impl Function<A>, source: &mut Source, _: impl Fn() -> A) -> Hole {
+    function.describe(source)
+}
+
+/// The length of an array.
+pub fn len<T, const N: usize>(_: Slot<[T; N]>) -> usize {
+    N
+}
+
+/// The length of an array, in C.
+pub fn len_of<T, const N: usize>(_: Slot<[T; N]>) -> Hole {
+    Hole::Number(N)
+}
+
+/// Checks an index into an array.
+#[inline(always)]
+pub fn index<T, const N: usize>(_: Slot<[T; N]>, index: usize) -> Result<usize, Fault> {
+    if index < N {
+        Ok(index)
+    } else {
+        Err(Fault { cause: Cause::Index, index: index as u64, len: N as u64 })
+    }
+}
+
+/// Checks the argument of `step_by`.
+#[inline(always)]
+pub fn step(step: usize) -> Result<usize, Fault> {
+    if step > 0 { Ok(step) } else { Err(Cause::Domain.into()) }
+}
+
+/// What a device can convert to.
+#[diagnostic::on_unimplemented(
+    message = "an op converts only between numbers of up to 64 bits, not `{Self}`"
+)]
+pub trait Scalar: Sealed {}
+
+impl<T: Number> Scalar for T {}
+impl Scalar for bool {}
+impl Scalar for char {}
+impl Sealed for bool {}
+impl Sealed for char {}
+
+macro_rules! checks {
+    ($($name:ident: $bound:ident),*) => {$(
+        #[doc = concat!("Lets only a [`", stringify!($bound), "`] through.")]
+        #[inline(always)]
+        pub fn $name<T: $bound>(value: T) -> T {
+            value
+        }
+    )*};
+}
+
+checks!(scalar: Scalar, number: Number, integer: Integer, float: Float, comparable: Comparable);
