@@ -47,6 +47,9 @@ pub struct BuildFlags {
     /// Path to Cargo.toml
     #[arg(long, value_name = "PATH")]
     manifest_path: Option<PathBuf>,
+    /// Override a value of cargo's configuration
+    #[arg(long, value_name = "KEY=VALUE|PATH")]
+    config: Vec<String>,
     /// Assert that Cargo.lock will remain unchanged
     #[arg(long)]
     locked: bool,
@@ -100,6 +103,7 @@ impl BuildFlags {
         if let Some(path) = &self.manifest_path {
             command.arg("--manifest-path").arg(path);
         }
+        command.args(valued("--config", &self.config));
         let Self { locked, offline, frozen, .. } = *self;
         command.args(switches([
             ("--locked", locked),

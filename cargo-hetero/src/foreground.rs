@@ -23,7 +23,7 @@ pub fn run(mut command: Command, timeout: Option<usize>, check: bool) -> Result<
     for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)) {
         signal_hook::flag::register_usize(signal, Arc::clone(&received), signal as usize)?;
     }
-    adopt_orphans();
+    keep_together(&mut command);
     if check {
         command.stderr(Stdio::piped());
     }
@@ -73,12 +73,17 @@ fn is_ignored(signal: i32) -> bool {
     }
 }
 
-/// Ctrl-C reaches the launcher too. Ranks that outlive it then become children of this process,
-/// where they can be found.
-fn adopt_orphans() {
-    // SAFETY: this option takes no pointers.
+/// Ranks that outlive their launcher become children of this process, where they can be found. And
+/// if this process is killed outright, the launcher is told to stop.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn keep_together(command: &mut Command) {
+    // SAFETY: these options take no pointers, and the call is safe in a forked child.
     #[cfg(target_os = "linux")]
     unsafe {
         libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong);
+        std::os::unix::process::CommandExt::pre_exec(command, || {
+            libc::prctl(libc::PR_SET_PDEATHSIG, SIGTERM as libc::c_ulong);
+            Ok(())
+        });
     }
 }

@@ -19,7 +19,8 @@ pub fn read(path: &Path) -> Result<Vec<Host>> {
 fn parse(text: &str) -> Result<Vec<Host>> {
     ensure!(!text.contains('\0'), "is not UTF-8 text");
     let mut hosts: Vec<Host> = Vec::new();
-    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+    for (number, line) in (1..).zip(lines) {
         let line = line.split('#').next().unwrap_or_default().trim();
         if line.is_empty() {
             continue;
@@ -83,6 +84,7 @@ mod tests {
             "a slots=3\n10.0.0.2 slots=1\n",
             "a:3\n10.0.0.2",
             "a\n10.0.0.2\na\nA\n",
+            "a:3 # big\r10.0.0.2\r",
             "a 3\n10.0.0.2 max-slots=1\n",
             "\u{feff}# rack 1\r\n\r\n\ta  Slots = 2 max_slots=8 # big\r\n10.0.0.2 : 1 \r\na cpu=1\r\n",
         ] {

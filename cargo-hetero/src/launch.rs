@@ -46,6 +46,9 @@ pub struct LaunchFlags {
 }
 
 fn count(text: &str) -> Result<usize, &'static str> {
+    if text == "p" {
+        return Err("write `-n` for the `-np` of `mpirun`");
+    }
     // MPI counts ranks in an `int`.
     let count = text.parse().ok().filter(|&count: &i32| count > 0);
     count.map(|count| count as usize).ok_or("expected a whole number of 1 or more")

@@ -32,6 +32,12 @@ pub struct Test {
     /// Test all packages in the workspace
     #[arg(long)]
     workspace: bool,
+    /// Leave this package of the workspace out
+    #[arg(long, value_name = "SPEC", requires = "workspace")]
+    exclude: Vec<String>,
+    /// Test all targets, and no documentation
+    #[arg(long)]
+    all_targets: bool,
     /// Test only the library
     #[arg(long)]
     lib: bool,
@@ -64,7 +70,10 @@ impl Test {
         let flags = self.launch.or(defaults);
         let spread = flags.spread()?;
 
-        let targets: Vec<_> = switches([("--workspace", self.workspace), ("--lib", self.lib)])
+        let Self { workspace, all_targets, lib, .. } = self;
+        let all = [("--workspace", workspace), ("--all-targets", all_targets), ("--lib", lib)];
+        let targets: Vec<_> = switches(all)
+            .chain(valued("--exclude", &self.exclude))
             .chain(valued("--bin", &self.bin))
             .chain(valued("--example", &self.example))
             .chain(valued("--test", &self.test))

@@ -14,9 +14,12 @@ fn every_help_has_examples() {
 
 #[test]
 fn a_wrong_flag_exits_as_cargo_does() {
-    for (flags, cause) in
-        [("-n 0", "1 or more"), ("--env A", "NAME=VALUE"), ("--relese", "--release")]
-    {
+    for (flags, cause) in [
+        ("-n 0", "1 or more"),
+        ("-np 2", "write `-n`"),
+        ("--env A", "NAME=VALUE"),
+        ("--relese", "--release"),
+    ] {
         assert_says(&hetero("/", "run").words(flags).exits(1).stderr, &[cause]);
     }
 }

@@ -40,7 +40,7 @@ fn each_launcher_is_given_the_same_placement() {
 }
 
 #[test]
-fn a_host_file_that_cannot_be_used_fails_saying() {
+fn a_host_file_that_cannot_be_used_is_refused() {
     let folder = TempDir::new().unwrap();
     let dry_run = |hosts| with_hosts(Probe::get(), &folder, hosts, "--dry-run");
     dry_run("a\n\nb slots=many\n").fails_saying(&["my hosts` line 3: `many` is not a count"]);

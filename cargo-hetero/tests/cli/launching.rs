@@ -35,7 +35,7 @@ fn a_change_of_mpicc_links_the_new_library_once() {
 }
 
 #[test]
-fn the_launcher_of_another_mpi_fails_saying() {
+fn the_launcher_of_another_mpi_is_refused() {
     let Some(mpich) = Probe::relinked() else { return };
     let line = Probe::get().hetero("run -n 2 --launcher mpiexec.mpich size");
     line.fails_saying(&["launcher of MPICH", "linked to Open MPI"]);

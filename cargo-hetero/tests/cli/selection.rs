@@ -34,6 +34,7 @@ fn cargos_flags_choose_the_program() {
         ("", "one debug"),
         ("--release --features extra", "one release extra"),
         ("--profile fast --all-features", "one release extra"),
+        ("--config profile.dev.debug-assertions=false", "one release"),
         ("--example shown", "shown debug"),
         ("-p two --bin right", "right debug"),
         ("--manifest-path two/Cargo.toml --bin left --target-dir elsewhere", "left debug"),

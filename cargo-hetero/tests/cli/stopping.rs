@@ -1,10 +1,10 @@
 //! How a job ends: with its own code, at a time limit or at a signal, and with no process left.
 
-use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
-use std::process::Stdio;
-use std::time::Instant;
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use hetero::launcher::supervise;
 
@@ -41,24 +41,41 @@ fn a_time_limit_leaves_no_rank() {
     }
 }
 
+/// Starts two ranks that ignore signals, in a process group of their own, and returns their ids.
+fn start_hanging(probe: &Probe) -> (Child, [String; 2]) {
+    let mut command = probe.hetero("run --quiet -n 2 --timeout 100 hang").0;
+    command.process_group(0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    // SAFETY: the call is safe in a forked child. A background job inherits an ignored SIGINT.
+    unsafe { command.pre_exec(|| Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL))) };
+    let mut child = command.spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+    let ranks = [lines.next().unwrap(), lines.next().unwrap()];
+    assert!(ranks.iter().all(|rank| is_running(rank)));
+    (child, ranks)
+}
+
 #[test]
 fn a_signal_leaves_no_rank() {
     // Ctrl-C goes to the terminal's whole process group, and a batch system's signal to one process.
     let signals = [(libc::SIGINT, -1), (libc::SIGTERM, 1)];
     for (probe, (signal, reach)) in Probe::all().flat_map(|it| signals.map(|signal| (it, signal))) {
-        let mut command = probe.hetero("run --quiet -n 2 --timeout 100 hang").0;
-        command.process_group(0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-        // SAFETY: the call is safe in a forked child. A background job inherits an ignored SIGINT.
-        unsafe { command.pre_exec(move || Ok(_ = libc::signal(signal, libc::SIG_DFL))) };
-        let mut child = command.spawn().unwrap();
-        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
-        let ranks = [lines.next().unwrap(), lines.next().unwrap()];
-        assert!(ranks.iter().all(|rank| is_running(rank)));
-
+        let (mut child, ranks) = start_hanging(probe);
         // SAFETY: it takes no pointers.
         unsafe { libc::kill(reach * child.id() as i32, signal) };
         let start = Instant::now();
         assert_eq!(supervise(&mut child, || start.elapsed() > LIMIT).unwrap(), Some(128 + signal));
         assert!(!ranks.iter().any(|rank| is_running(rank)), "{ranks:?} after signal {signal}");
     }
+}
+
+#[test]
+fn the_launcher_stops_when_the_subcommand_is_killed() {
+    let (mut child, ranks) = start_hanging(Probe::get());
+    child.kill().unwrap();
+    let start = Instant::now();
+    while ranks.iter().any(|rank| is_running(rank)) {
+        assert!(start.elapsed().as_secs() < 60, "{ranks:?} are left");
+        thread::sleep(Duration::from_millis(50));
+    }
+    child.wait().unwrap();
 }

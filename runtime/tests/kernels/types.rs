@@ -129,14 +129,14 @@ fn an_invalid_enum_from_a_kernel_is_an_error() -> Result<()> {
 macro_rules! differing {
     ($name:ident, $source:literal) => {
         #[hetero::kernels(
-                    source = "#if __OPENCL_VERSION__ == 300 && __OPENCL_C_VERSION__ == 200
+                            source = "#if __OPENCL_VERSION__ == 300 && __OPENCL_C_VERSION__ == 200
                 typedef float Real;
                 #else
                 typedef int Real;
                 #endif",
-                    source = $source,
-                    options = "-cl-std=CL2.0"
-                )]
+                            source = $source,
+                            options = "-cl-std=CL2.0"
+                        )]
         mod $name {}
     };
 }
