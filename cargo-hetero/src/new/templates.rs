@@ -22,6 +22,11 @@ pub const TEMPLATES: &[Template] = &[
         features: &["mpi"],
     },
     Template {
+        name: "vectors",
+        about: "Algorithms and Rust closures on device vectors; needs no MPI",
+        features: &["opencl"],
+    },
+    Template {
         name: "pipes",
         about: "Two kernels joined by a pipe; needs no MPI",
         features: &["opencl"],

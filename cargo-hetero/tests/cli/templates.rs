@@ -44,6 +44,11 @@ fn mpi() {
 }
 
 #[test]
+fn vectors() {
+    try_out("vectors", &[1], Some("mpi"));
+}
+
+#[test]
 fn pipes() {
     try_out("pipes", &[1], Some("mpi"));
 }
@@ -52,7 +57,7 @@ fn pipes() {
 fn the_list_has_every_template() {
     let list = hetero("/", "new --list").succeeds();
     let names: Vec<_> = list.lines().filter_map(|line| line.split(' ').next()).collect();
-    assert_eq!(names, ["hybrid", "mpi", "pipes"]);
+    assert_eq!(names, ["hybrid", "mpi", "vectors", "pipes"]);
     assert_eq!(checkout().join("templates").read_dir().unwrap().count(), names.len());
 }
 
