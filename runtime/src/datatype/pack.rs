@@ -14,7 +14,7 @@ const BEYOND_CACHE: usize = 1 << 21;
 const LANES: usize = 4;
 
 /// Writes `values` to `wire`, which has exactly the room for them.
-#[inline]
+#[inline(always)]
 pub(crate) fn pack<T: Datatype>(values: &[T], wire: &mut [u8]) {
     assert_eq!(wire.len(), values.len() * T::LAYOUT.packed_size);
     // SAFETY: both sides hold `values.len()` elements, and packing only reads `values`.
@@ -22,7 +22,7 @@ pub(crate) fn pack<T: Datatype>(values: &[T], wire: &mut [u8]) {
 }
 
 /// Initialises `values` from `wire`, which holds exactly that many. An error changes nothing.
-#[inline]
+#[inline(always)]
 pub(crate) fn unpack<T: Datatype>(wire: &[u8], values: &mut [MaybeUninit<T>]) -> Result<()> {
     assert_eq!(wire.len(), values.len() * T::LAYOUT.packed_size);
     // SAFETY: both sides hold `values.len()` elements, and unpacking only reads `wire`.

@@ -92,7 +92,7 @@ impl Address {
     }
 
     /// The checked address, or `None` for nobody.
-    #[inline]
+    #[inline(always)]
     pub fn on(self, comm: &Comm) -> Result<Option<Envelope>> {
         let (Tag(tag), max) = (self.tag, comm.session.max_tag);
         if let Some(tag) = tag {

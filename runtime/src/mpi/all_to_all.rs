@@ -29,6 +29,16 @@ struct Note {
 
 const UNFIT: u64 = u64::MAX;
 
+/// A communicator's memory for the notes that go out and those that come in.
+///
+/// After each note is the room that a share took in the last call, if that was little. All ranks
+/// know it, so sizes cannot differ, and yet a loop of small calls takes one exchange each.
+#[derive(Default)]
+pub(super) struct Notes {
+    room: usize,
+    slots: Vec<u8>,
+}
+
 impl Comm {
     /// Sends each rank an equal share of `data`, and fills `buffer` with theirs (`MPI_Alltoall`).
     ///
@@ -57,10 +67,10 @@ impl Comm {
         let len = if fits { from.len() as u64 } else { UNFIT };
         let note = Note { len, element: (T::LAYOUT.packed_size as u64) << 1 | u64::from(whole) };
 
-        let bytes = share * T::LAYOUT.packed_size;
-        let along = if fits && bytes <= self.room_in_notes.get() { share } else { 0 };
-        self.compare_notes(note, from, to, along)?;
-        self.room_in_notes.set(if bytes * self.size() <= WITH_NOTES { bytes } else { 0 });
+        let (bytes, notes) = (share * T::LAYOUT.packed_size, &mut *self.notes.borrow_mut());
+        let along = if fits && bytes <= notes.room { share } else { 0 };
+        self.compare_notes(notes, note, from, to, along)?;
+        notes.room = if bytes * self.size() <= WITH_NOTES { bytes } else { 0 };
         match whole {
             _ if along == share => Ok(()),
             true => self.move_equal_shares(Pattern::AllToAll, share, from, to),
@@ -69,40 +79,42 @@ impl Comm {
     }
 
     /// Does what [`agreement`] does for other calls, and moves shares of `along` elements too.
-    ///
-    /// A note has the room that the last call's shares took, which all ranks know. So sizes cannot
-    /// differ, and yet a loop of small calls takes one exchange each.
     #[inline]
     fn compare_notes<T: Datatype>(
         &self,
+        Notes { room, slots }: &mut Notes,
         note: Note,
         from: &[T],
         to: &mut [MaybeUninit<T>],
         along: usize,
     ) -> Result<()> {
-        let (slot, bytes) = (Note::LEN + self.room_in_notes.get(), along * T::LAYOUT.packed_size);
-        let mut staging = self.session.pool.take(2 * slot * self.size())?;
-        let (sent, received) = staging.split_at_mut(slot * self.size());
-        for rank in 0..self.size() {
-            let (head, tail) = sent[rank * slot..][..slot].split_at_mut(Note::LEN);
+        let (slot, bytes) = (Note::LEN + *room, along * T::LAYOUT.packed_size);
+        slots.resize(2 * slot * self.size(), 0);
+        let (sent, received) = slots.split_at_mut(slot * self.size());
+        let elements = |rank| rank * along..(rank + 1) * along;
+        for rank in self.others() {
+            let (head, data) = sent[rank * slot..][..Note::LEN + bytes].split_at_mut(Note::LEN);
             head.copy_from_slice(&note.to_bytes());
-            let (data, spare) = tail.split_at_mut(bytes);
-            pack::pack(&from[rank * along..][..along], data);
-            spare.fill(0);
+            pack::pack(&from[elements(rank)], data);
         }
         self.swap_bytes(sent, received, slot)?;
 
         ensure!(note.len != UNFIT, Length, "{}", self.why_unfit(from.len(), to.len()));
-        for rank in 0..self.size() {
+        for rank in self.others() {
             let theirs = Note::read(&received[rank * slot..]);
             if theirs != note {
                 return Err(note.disagreement::<T>(rank, theirs));
             }
         }
-        (0..self.size()).try_for_each(|rank| {
-            let data = &received[rank * slot + Note::LEN..][..bytes];
-            pack::unpack(data, &mut to[rank * along..][..along])
+        to[elements(self.rank())].write_copy_of_slice(&from[elements(self.rank())]);
+        self.others().try_for_each(|rank| {
+            pack::unpack(&received[rank * slot + Note::LEN..][..bytes], &mut to[elements(rank)])
         })
+    }
+
+    #[inline]
+    fn others(&self) -> impl Iterator<Item = usize> {
+        (0..self.size()).filter(|&rank| rank != self.rank())
     }
 
     fn swap_in_pieces<T: Datatype>(
@@ -115,18 +127,20 @@ impl Comm {
         let piece = (PIECE / self.size()).max(LEAST_PIECE).div_ceil(size).min(share);
         let mut staging = self.session.pool.take(2 * piece * size * self.size())?;
         let (sent, received) = staging.split_at_mut(piece * size * self.size());
-        let others = || (0..self.size()).filter(|&rank| rank != self.rank());
+        let own = self.rank() * share..(self.rank() + 1) * share;
+        to[own.clone()].write_copy_of_slice(&from[own]);
         // The other ranks go on after an invalid piece, so this one must too.
         let mut outcome = Ok(());
         for done in (0..share).step_by(piece) {
             let len = piece.min(share - done);
             let elements = |rank| rank * share + done..rank * share + done + len;
             let bytes = |rank| rank * len * size..(rank + 1) * len * size;
-            others().for_each(|rank| pack::pack(&from[elements(rank)], &mut sent[bytes(rank)]));
+            for rank in self.others() {
+                pack::pack(&from[elements(rank)], &mut sent[bytes(rank)]);
+            }
             self.swap_bytes(sent, received, len * size)?;
-            to[elements(self.rank())].write_copy_of_slice(&from[elements(self.rank())]);
             let unpack = |rank| pack::unpack(&received[bytes(rank)], &mut to[elements(rank)]);
-            outcome = outcome.and_then(|()| others().try_for_each(unpack));
+            outcome = outcome.and_then(|()| self.others().try_for_each(unpack));
         }
         outcome
     }

@@ -1,12 +1,13 @@
 //! Communicators, and the frame that every call on one runs in.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::panic::Location;
 
 use super::Wire;
+use super::all_to_all::Notes;
 use super::session::Session;
 use super::sys::{RawComm, collective, communicator};
 use crate::error::{Result, ensure};
@@ -23,8 +24,7 @@ pub struct Comm {
     rank: usize,
     size: usize,
     wire: Cell<Wire>,
-    /// The bytes of a share in the last `all_to_all_into`, if those were few. All ranks have the same.
-    pub(super) room_in_notes: Cell<usize>,
+    pub(super) notes: RefCell<Notes>,
 }
 
 /// A call as its errors name it.
@@ -39,7 +39,7 @@ impl Comm {
     pub(super) fn new(raw: RawComm, session: &'static Session, wire: Wire) -> Result<Self> {
         let (rank, size) = communicator::rank_and_size(raw)?;
         let comm =
-            Self { raw, session, rank, size, wire: Cell::new(wire), room_in_notes: Cell::new(0) };
+            Self { raw, session, rank, size, wire: Cell::new(wire), notes: RefCell::default() };
         comm.set_wire(wire);
         Ok(comm)
     }
@@ -132,13 +132,13 @@ impl Comm {
 
 impl Call<'_> {
     /// Runs `body`, and names the call in its error.
-    #[inline]
+    #[inline(always)]
     pub fn run<R>(self, body: impl FnOnce() -> Result<R>) -> Result<R> {
         body().map_err(|error| error.context(self))
     }
 
     /// Runs a `body` that may block. In check mode, a long wait says what it is for.
-    #[inline]
+    #[inline(always)]
     pub fn wait<R>(self, awaited: impl Display, body: impl FnOnce() -> Result<R>) -> Result<R> {
         let _watching = self.comm.session.watch.as_ref().map(|watch| watch.start(&self, &awaited));
         self.run(body)

@@ -6,9 +6,9 @@ use std::ptr;
 
 use super::label::Label;
 use super::staging::{Pool, Staging};
-use super::sys::Region;
 use super::sys::datatype::RawType;
 use super::sys::message::Arrival;
+use super::sys::{OVERRUNS_BUFFERS, Region};
 use super::{Comm, Status, derived};
 use crate::datatype::{Datatype, pack};
 use crate::error::{Result, ensure, error};
@@ -47,14 +47,14 @@ pub(super) struct Outgoing<'a> {
 
 impl<T: Datatype> Format<T> {
     /// For point-to-point messages.
-    #[inline]
+    #[inline(always)]
     pub fn of_message(comm: &Comm) -> Result<Self> {
         let label_len = if comm.compares_types() { Label::LEN } else { 0 };
         Ok(Self { label_len, ..Self::of_collective(comm)? })
     }
 
     /// For collectives, which compare types beforehand.
-    #[inline]
+    #[inline(always)]
     pub fn of_collective(comm: &Comm) -> Result<Self> {
         const {
             let has_data = T::LAYOUT.packed_size > 0;
@@ -116,7 +116,7 @@ impl<T: Datatype> Format<T> {
     }
 
     /// Fills `values` from the start of `staging`. An error changes nothing.
-    #[inline]
+    #[inline(always)]
     pub fn decode(&self, staging: &[u8], values: &mut [MaybeUninit<T>]) -> Result<()> {
         let data = &staging[self.label_len..self.span(values.len())];
         if self.is_packed() {
@@ -130,7 +130,7 @@ impl<T: Datatype> Format<T> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn outgoing<'a>(&self, values: &'a [T]) -> Result<Outgoing<'a>> {
         let (mut start, mut staging) = (values.as_ptr().cast(), None);
         if !self.sends_in_place() {
@@ -163,11 +163,11 @@ impl<T: Datatype> Format<T> {
     }
 
     /// Describes a message that should be whole elements, and at most `room` of them.
-    #[inline]
+    #[inline(always)]
     pub fn status(&self, arrival: Arrival, room: usize) -> Result<Status> {
-        let (Arrival { source, tag, bytes }, size) = (arrival, T::LAYOUT.packed_size);
-        match bytes.and_then(|bytes| bytes.checked_sub(self.label_len)) {
-            Some(bytes) if bytes % size == 0 && bytes / size <= room => {
+        let (Arrival { source, tag, bytes, is_cut }, size) = (arrival, T::LAYOUT.packed_size);
+        match bytes.checked_sub(self.label_len) {
+            Some(bytes) if !is_cut && bytes % size == 0 && bytes / size <= room => {
                 Ok(Status { source: Some(source), tag, len: bytes / size })
             }
             _ => Err(self.misfit(arrival, room)),
@@ -175,9 +175,12 @@ impl<T: Datatype> Format<T> {
     }
 
     #[cold]
-    fn misfit(&self, Arrival { source, tag, bytes }: Arrival, room: usize) -> crate::Error {
+    fn misfit(&self, arrival: Arrival, room: usize) -> crate::Error {
+        let Arrival { source, tag, bytes, is_cut } = arrival;
         let (name, size) = (T::LAYOUT.name(), T::LAYOUT.packed_size);
-        let count = match bytes.map(|bytes| bytes.saturating_sub(self.label_len)) {
+        let bytes = bytes.saturating_sub(self.label_len);
+        let is_known = !is_cut || (OVERRUNS_BUFFERS && bytes / size > room);
+        let count = match is_known.then_some(bytes) {
             Some(bytes) if bytes % size != 0 || bytes == 0 => {
                 return error!(
                     Length,
@@ -196,9 +199,8 @@ impl<T: Datatype> Format<T> {
     }
 
     /// In check mode, compares the sender's type with ours. `message` is what arrived.
-    #[inline]
-    fn check_label(&self, Arrival { source, tag, bytes }: Arrival, message: &[u8]) -> Result<()> {
-        let (Some(bytes), true) = (bytes, self.is_labelled()) else { return Ok(()) };
+    #[cold]
+    fn check_label(Arrival { source, tag, bytes, .. }: Arrival, message: &[u8]) -> Result<()> {
         let ours = Label::of::<T>();
         let Some(theirs) = Label::read(&message[..bytes.min(message.len())]) else {
             return Err(error!(
@@ -217,14 +219,16 @@ impl<T: Datatype> Format<T> {
     }
 
     /// Checks and decodes a staged message, into the start of `values`.
-    #[inline]
+    #[inline(always)]
     pub fn deliver(
         &self,
         arrival: Arrival,
         message: &[u8],
         values: &mut [MaybeUninit<T>],
     ) -> Result<Status> {
-        self.check_label(arrival, message)?;
+        if self.is_labelled() && !arrival.is_cut {
+            Self::check_label(arrival, message)?;
+        }
         let status = self.status(arrival, values.len())?;
         self.decode(message, &mut values[..status.len])
             .map_err(|error| from_sender(error, arrival))?;

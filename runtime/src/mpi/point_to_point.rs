@@ -133,7 +133,7 @@ impl Comm {
         Ok((values, status))
     }
 
-    #[inline]
+    #[inline(always)]
     fn receive_over<B: BufferMut + ?Sized>(
         &self,
         from: Option<Envelope>,
@@ -144,7 +144,7 @@ impl Comm {
     }
 
     /// Initialises as many of `values` as the status says, and only with valid elements.
-    #[inline]
+    #[inline(always)]
     fn receive_into<T: Datatype>(
         &self,
         from: Option<Envelope>,
@@ -164,6 +164,7 @@ impl Comm {
     }
 
     /// Receives `message` whether it fits or not, so that its sender does not wait for ever.
+    #[inline(never)]
     fn accept<T: Datatype>(
         &self,
         format: Format<T>,
@@ -176,16 +177,15 @@ impl Comm {
             // SAFETY: the region has the message's length, and a fence takes what it does.
             let post = |region| unsafe { message.receive(region) };
             let landing = &self.session.landing;
-            let is_staged = format.is_packed() && !format.receives_in_place();
-            let receive = |region| match is_staged && landing.is_faster_fenced(region) {
+            let receive = |region| match format.is_packed() && landing.is_faster_fenced(region) {
                 true => landing.fence(region, post),
                 false => post(region),
             };
             let received = format.incoming(&mut values[..status.len], receive);
             return received.map(|()| *status).map_err(|error| from_sender(error, arrival));
         }
-        let mut staging = self.session.pool.take(message.bytes)?;
-        let region = Region::bytes(staging.start(), message.bytes);
+        let mut staging = self.session.pool.take(arrival.bytes)?;
+        let region = Region::bytes(staging.start(), arrival.bytes);
         // SAFETY: the region is `staging`, which has the message's size.
         unsafe { message.receive(region)? };
         format.deliver(arrival, &staging, values)
@@ -193,7 +193,7 @@ impl Comm {
 }
 
 impl Call<'_> {
-    #[inline]
+    #[inline(always)]
     fn send<B: Buffer + ?Sized>(self, data: &B, to: Address) -> Result<()> {
         self.wait(to, || {
             let Some(envelope) = to.on(self.comm)? else { return Ok(()) };

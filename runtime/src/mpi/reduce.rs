@@ -1,7 +1,7 @@
 //! Reductions and scans. Values are combined in rank order.
 
 use std::any::Any;
-use std::mem::MaybeUninit;
+use std::mem::{self, MaybeUninit};
 use std::panic::{self, AssertUnwindSafe};
 use std::slice;
 
@@ -116,7 +116,14 @@ impl Comm {
             };
             let from = Region { start: ours.start(), count, datatype };
             // SAFETY: both buffers hold the piece, whose count fits an `int`.
-            unsafe { collective::reduce(self.raw, scope, from, result.start(), &mut operation)? };
+            let reduced = unsafe {
+                collective::reduce(self.raw, scope, from, result.start(), &mut operation)
+            };
+            if reduced.is_err() {
+                // A collective that fails can leave requests posted.
+                mem::forget((ours, result));
+                return reduced;
+            }
             if matches!(failure, Ok(Ok(()))) && self.gets_result(scope) {
                 // SAFETY: unpacking writes only valid elements.
                 failure = Ok(pack::unpack(&result, unsafe { as_uninit(piece) }));

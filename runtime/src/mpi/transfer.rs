@@ -124,7 +124,7 @@ impl<'comm, T: Datatype> Transfer<'comm, T> {
     }
 
     /// Whether the round is over, after waiting for that if told to.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, wait: bool) -> Result<bool> {
         if !self.under_way {
             return Ok(true);
@@ -141,7 +141,7 @@ impl<'comm, T: Datatype> Transfer<'comm, T> {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn deliver(&mut self, arrival: Arrival) -> Result<Status> {
         let Some(staging) = &self.staging else {
             return self.format.status(arrival, self.buffer.len());

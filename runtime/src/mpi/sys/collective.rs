@@ -32,6 +32,7 @@ pub enum Pattern {
 }
 
 /// `share` is the first share to send. The others, if any, follow it, as do those received.
+#[inline]
 pub unsafe fn equal_shares(
     comm: RawComm,
     pattern: Pattern,

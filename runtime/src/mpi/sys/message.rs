@@ -5,7 +5,7 @@ use std::mem::zeroed;
 
 use mpi::ffi;
 
-use super::{OVERRUNS_BUFFERS, RawComm, Region, call, datatype, failure, status};
+use super::{RawComm, Region, call, datatype, failure, status};
 use crate::Result;
 
 /// Where a message goes or comes from. `None` stands for any rank, or any tag.
@@ -31,12 +31,13 @@ impl Envelope {
 pub struct Arrival {
     pub source: usize,
     pub tag: u32,
-    /// `None` for a message that did not fit, if the library does not tell its size.
-    pub bytes: Option<usize>,
+    pub bytes: usize,
+    /// Whether it did not fit. `bytes` is then its size only with some libraries and transports.
+    pub is_cut: bool,
 }
 
 /// The outcome of a receive. A truncated message is an arrival, for the caller to describe.
-#[inline]
+#[inline(always)]
 fn arrival(function: &str, code: c_int, status: &ffi::MPI_Status) -> Result<Arrival> {
     let (mut class, mut count) = (0, 0);
     if code != 0 {
@@ -56,8 +57,8 @@ fn arrival(function: &str, code: c_int, status: &ffi::MPI_Status) -> Result<Arri
         }
         bytes as usize
     };
-    let bytes = (code == 0 || OVERRUNS_BUFFERS).then_some(bytes);
-    Ok(Arrival { source: status.MPI_SOURCE as usize, tag: status.MPI_TAG as u32, bytes })
+    let (source, tag) = (status.MPI_SOURCE as usize, status.MPI_TAG as u32);
+    Ok(Arrival { source, tag, bytes, is_cut: code != 0 })
 }
 
 #[inline]
@@ -69,7 +70,7 @@ fn blank_status() -> ffi::MPI_Status {
 /// # Safety
 ///
 /// The region must be readable.
-#[inline]
+#[inline(always)]
 pub unsafe fn send(region: Region, to: Envelope) -> Result<()> {
     let (rank, tag, comm) = to.parts();
     // SAFETY: the caller's promise.
@@ -79,14 +80,14 @@ pub unsafe fn send(region: Region, to: Envelope) -> Result<()> {
 /// # Safety
 ///
 /// The region must be writable, and safe from an overrun.
-#[inline]
+#[inline(always)]
 pub unsafe fn receive(region: Region, from: Envelope) -> Result<Arrival> {
     let ((rank, tag, comm), mut status) = (from.parts(), blank_status());
-    region.pass(|at, count, kind| {
-        // SAFETY: the caller's promise.
-        let code = unsafe { status!(MPI_Recv(at, count, kind, rank, tag, comm, &mut status)) };
-        arrival("MPI_Recv", code, &status)
-    })
+    // SAFETY: the caller's promise.
+    let code = region.pass(|at, count, kind| unsafe {
+        Ok(status!(MPI_Recv(at, count, kind, rank, tag, comm, &mut status)))
+    })?;
+    arrival("MPI_Recv", code, &status)
 }
 
 /// Describes the next message without taking it. Unless told to `wait`, there may be none.
@@ -106,7 +107,6 @@ pub fn probe(from: Envelope, wait: bool) -> Result<Option<Arrival>> {
 pub struct Matched {
     handle: ffi::MPI_Message,
     pub arrival: Arrival,
-    pub bytes: usize,
 }
 
 impl Matched {
@@ -117,15 +117,14 @@ impl Matched {
         unsafe {
             let mut handle = ffi::RSMPI_MESSAGE_NULL;
             call!(MPI_Mprobe(rank, tag, comm, &mut handle, &mut status))?;
-            let arrival = arrival("MPI_Mprobe", 0, &status)?;
-            Ok(Self { handle, arrival, bytes: arrival.bytes.unwrap_or_default() })
+            Ok(Self { handle, arrival: arrival("MPI_Mprobe", 0, &status)? })
         }
     }
 
     /// # Safety
     ///
     /// The region must be writable, and take the whole message.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn receive(mut self, region: Region) -> Result<()> {
         // SAFETY: the caller's promise.
         region.pass(|at, count, kind| unsafe {
@@ -193,7 +192,7 @@ impl RawRequest {
     }
 
     /// Whether a send is over, after waiting for that if told to.
-    #[inline]
+    #[inline(always)]
     pub fn finish_send(&mut self, wait: bool) -> Result<bool> {
         match self.finish(wait, &mut blank_status()) {
             None => Ok(false),
@@ -203,7 +202,7 @@ impl RawRequest {
     }
 
     /// What a receive got, after waiting for it if told to.
-    #[inline]
+    #[inline(always)]
     pub fn finish_receive(&mut self, wait: bool) -> Result<Option<Arrival>> {
         let mut status = blank_status();
         self.finish(wait, &mut status).map(|code| arrival("MPI_Wait", code, &status)).transpose()
@@ -215,7 +214,7 @@ impl RawRequest {
         self.finish_send(false).or_else(|_| self.finish_send(false)).unwrap_or(false)
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, wait: bool, status: &mut ffi::MPI_Status) -> Option<c_int> {
         let mut over = 1;
         // SAFETY: both take any handle, even an idle or null one.

@@ -76,7 +76,7 @@ impl Region {
 
     /// Passes on the region as the three arguments that MPI takes. A count past `int` becomes one
     /// item of a datatype, which MPI keeps alive for as long as a request needs it.
-    #[inline]
+    #[inline(always)]
     fn pass<R>(self, to: impl FnOnce(*mut c_void, c_int, RawType) -> Result<R>) -> Result<R> {
         let whole;
         let (count, datatype) = match c_int::try_from(self.count) {
