@@ -11,7 +11,7 @@ use super::sys::message::Arrival;
 use super::sys::{OVERRUNS_BUFFERS, Region};
 use super::{Comm, Status, derived};
 use crate::datatype::{Datatype, pack};
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, error};
 
 /// How values travel between ranks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -198,24 +198,12 @@ impl<T: Datatype> Format<T> {
         )
     }
 
-    /// In check mode, compares the sender's type with ours. `message` is what arrived.
-    #[cold]
-    fn check_label(Arrival { source, tag, bytes, .. }: Arrival, message: &[u8]) -> Result<()> {
-        let ours = Label::of::<T>();
-        let Some(theirs) = Label::read(&message[..bytes.min(message.len())]) else {
-            return Err(error!(
-                Mismatch,
-                "rank {source} sent a message with tag {tag} that does not name its type\n\
-                 help: set HETERO_CHECK on every rank, or use `Wire::Typed` with other code"
-            ));
-        };
-        let hint = theirs.hint(&ours);
-        ensure!(
-            theirs.matches(&ours),
-            Mismatch,
-            "rank {source} sent {theirs} with tag {tag}, but this rank receives {ours}{hint}"
-        );
-        Ok(())
+    /// Wipes an earlier message's label, which one that is too long might not overwrite.
+    #[inline]
+    pub fn prepare(&self, staging: &mut [u8]) {
+        if self.is_labelled() {
+            staging[..Label::LEN].fill(0);
+        }
     }
 
     /// Checks and decodes a staged message, into the start of `values`.
@@ -226,8 +214,8 @@ impl<T: Datatype> Format<T> {
         message: &[u8],
         values: &mut [MaybeUninit<T>],
     ) -> Result<Status> {
-        if self.is_labelled() && !arrival.is_cut {
-            Self::check_label(arrival, message)?;
+        if self.is_labelled() {
+            Label::of::<T>().check(arrival, message)?;
         }
         let status = self.status(arrival, values.len())?;
         self.decode(message, &mut values[..status.len])

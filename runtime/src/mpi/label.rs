@@ -2,7 +2,9 @@
 
 use std::fmt;
 
+use super::sys::message::Arrival;
 use crate::datatype::Datatype;
+use crate::error::{Result, ensure};
 
 const MAGIC: [u8; 8] = *b"hetero\x00\x01";
 
@@ -14,6 +16,7 @@ impl Label {
     pub const LEN: usize = 128;
 
     /// An array matches its elements, as it does in MPI.
+    #[cold]
     pub fn of<T: Datatype>() -> Self {
         let mut label = [0; Self::LEN];
         label[..8].copy_from_slice(&MAGIC);
@@ -29,6 +32,28 @@ impl Label {
 
     pub fn matches(&self, other: &Self) -> bool {
         self.0[..16] == other.0[..16]
+    }
+
+    /// Compares this, the receiver's, with the label of `message`.
+    #[cold]
+    pub fn check(&self, arrival: Arrival, message: &[u8]) -> Result<()> {
+        let Arrival { source, tag, is_cut, .. } = arrival;
+        let Some(theirs) = Self::read(message) else {
+            ensure!(
+                is_cut,
+                Mismatch,
+                "rank {source} sent a message with tag {tag} that does not name its type\n\
+                 help: set HETERO_CHECK on every rank, or use `Wire::Typed` with other code"
+            );
+            return Ok(());
+        };
+        let hint = theirs.hint(self);
+        ensure!(
+            theirs.matches(self),
+            Mismatch,
+            "rank {source} sent {theirs} with tag {tag}, but this rank receives {self}{hint}"
+        );
+        Ok(())
     }
 
     /// Explains a mismatch that the names do not.

@@ -157,6 +157,7 @@ impl Comm {
         }
         let landing = &self.session.landing;
         let mut area = landing.shared();
+        format.prepare(&mut area);
         // SAFETY: the region is the landing area, which is safe from an overrun.
         let arrival =
             unsafe { message::receive(landing.area(area.as_mut_ptr(), area.len()), from)? };

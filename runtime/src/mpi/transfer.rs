@@ -97,8 +97,10 @@ impl<'comm, T: Datatype> Transfer<'comm, T> {
         self.check_idle()?;
         self.status = None;
         if let Some(envelope) = self.envelope {
-            if let (Direction::Send, Some(staging)) = (self.address.direction, &mut self.staging) {
-                self.format.encode(&self.buffer, staging);
+            match (self.address.direction, &mut self.staging) {
+                (Direction::Send, Some(staging)) => self.format.encode(&self.buffer, staging),
+                (Direction::Receive, Some(staging)) => self.format.prepare(staging),
+                (_, None) => {}
             }
             // Open MPI frees even a persistent request when it fails.
             if self.request.is_null() {
