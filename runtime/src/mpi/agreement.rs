@@ -8,14 +8,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::Wire;
 use super::comm::Call;
 use super::label::{Label, read_text, write_text};
-use super::sys::collective::{self, Operation, Pattern, Scope};
+use super::sys::collective::{self, Pattern};
+use super::sys::reduction::{self, Operation, Scope};
 use super::sys::{Region, datatype};
 use crate::datatype::{Datatype, Scalar};
 use crate::error::{Result, ensure, error};
 use crate::ops::Builtin;
 
 /// Libraries copy a message of up to this many bytes through a buffer of their own, with a check.
-const EAGER: usize = 256;
+pub(super) const EAGER: usize = 256;
 /// The same holds up to here for the transports that can overrun, with less to spare.
 const EAGER_IN_ALL: usize = 2048;
 /// The room for a call's name and root in check mode.
@@ -60,7 +61,7 @@ impl Collective<'_> {
             Region { start: ours.as_ptr() as _, count: 4, datatype: datatype::scalar(Scalar::I64) };
         let (comm, max) = (self.call.comm.raw, &mut Operation::Predefined(Builtin::Max));
         // SAFETY: both arrays have four elements, which is too few to overrun anything.
-        unsafe { collective::reduce(comm, Scope::All, ours, most.as_mut_ptr().cast(), max)? };
+        unsafe { reduction::reduce(comm, Scope::All, ours, most.as_mut_ptr().cast(), max)? };
         if most[..2] != [key, !key] {
             return Err(mismatch());
         }

@@ -11,6 +11,9 @@ use super::uninit::filled;
 use crate::error::{Result, ensure};
 use crate::{Buffer, Datatype};
 
+/// Libraries work out offsets into a collective's buffer in an `int`.
+const INT_MAX: usize = i32::MAX as usize;
+
 impl Comm {
     /// Gives `root` the `data` of all ranks, joined in rank order. The others get `None`.
     #[track_caller]
@@ -21,7 +24,13 @@ impl Comm {
     ) -> Result<Option<Vec<B::Element>>> {
         self.call("gather").collective::<B::Element, _>(Some(root), |call| {
             data.with_slice(|values| {
-                call.agree(0)?;
+                let (least, most) = call.agree(values.len())?;
+                let all = most.saturating_mul(self.size());
+                if least == most && Format::<B::Element>::of_collective(self)?.span(all) <= INT_MAX
+                {
+                    let joined = self.move_equal(Pattern::Gather { root }, most, values)?;
+                    return Ok((self.rank() == root).then_some(joined));
+                }
                 let mut lens = self.move_values(Pattern::Gather { root }, &[values.len()])?;
                 lens.resize(self.size(), 0);
                 let sent =
@@ -52,7 +61,7 @@ impl Comm {
                     _ => self.move_values(Pattern::AllGather, &[values.len()])?,
                 };
                 let format = Format::of_collective(self)?;
-                if format.span(total(&lens)) > i32::MAX as usize {
+                if format.span(total(&lens)) > INT_MAX {
                     return self.move_shares(
                         values,
                         iter::repeat_n((0, values.len()), self.size()),

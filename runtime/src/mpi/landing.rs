@@ -25,6 +25,8 @@ pub(super) struct Landing {
     shared: RefCell<Vec<u8>>,
     /// Where the first bytes that are too many go. Nothing reads them.
     sink: *mut u8,
+    /// Whether receives need a gap, which keeps a network from writing straight to the buffer.
+    needs_gap: bool,
     /// Whether Open MPI has put the whole job on this host.
     is_one_host: bool,
 }
@@ -37,7 +39,10 @@ impl Landing {
         let sink = Box::into_raw(Box::new([0_u8; 8])).cast();
         let on_this_host = settings::text("OMPI_COMM_WORLD_LOCAL_SIZE");
         let is_one_host = on_this_host == Some(world_size.to_string());
-        Ok(Self { slot, shared: RefCell::new(vec![0; SHARED_AREA]), sink, is_one_host })
+        // UCX looks at the size. Only the user's choice of it shows that it is in use.
+        let is_ucx = settings::text("OMPI_MCA_pml").is_some_and(|layer| layer == "ucx");
+        let (shared, needs_gap) = (RefCell::new(vec![0; SHARED_AREA]), OVERRUNS_BUFFERS && !is_ucx);
+        Ok(Self { slot, shared, sink, needs_gap, is_one_host })
     }
 
     /// The area for blocking receives.
@@ -49,7 +54,7 @@ impl Landing {
     /// A region over the `len` bytes of a landing area, whose first `SMALL` are contiguous.
     #[inline]
     pub fn area(&self, start: *mut u8, len: usize) -> Region {
-        match OVERRUNS_BUFFERS {
+        match self.needs_gap {
             true => Region { start, count: len / SLOT, datatype: self.slot },
             false => Region::bytes(start, len),
         }
@@ -65,7 +70,7 @@ impl Landing {
 
     /// Passes on a region that takes what `region` does, and nothing beyond it.
     pub fn fence<R>(&self, region: Region, post: impl FnOnce(Region) -> Result<R>) -> Result<R> {
-        if !OVERRUNS_BUFFERS {
+        if !self.needs_gap {
             return post(region);
         }
         // Two bytes apart make a gap wherever `region` is, and even if it is empty.

@@ -14,6 +14,7 @@ mod label;
 mod landing;
 mod persistent;
 mod point_to_point;
+mod receive;
 mod reduce;
 mod request;
 mod run;

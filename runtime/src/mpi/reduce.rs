@@ -1,12 +1,13 @@
-//! Reductions and scans. Values are combined in rank order.
+//! Reductions and scans. A closure combines values in rank order.
 
 use std::any::Any;
 use std::mem::{self, MaybeUninit};
 use std::panic::{self, AssertUnwindSafe};
 use std::slice;
 
+use super::agreement::EAGER;
 use super::comm::Call;
-use super::sys::collective::{self, Operation, Scope};
+use super::sys::reduction::{self, Operation, Scope};
 use super::sys::{Region, datatype};
 use super::uninit::as_uninit;
 use super::{Comm, Wire, derived};
@@ -14,8 +15,8 @@ use crate::datatype::{Layout, Scalar, Shape, pack};
 use crate::ops::{Builtin, Reduction};
 use crate::{BufferMut, Datatype, Result};
 
-/// Longer buffers go in pieces of about this many bytes, which bounds counts and staging.
-const PIECE: usize = 1 << 26;
+/// Longer buffers go in pieces of about this many bytes, which keeps the staging in cache.
+const PIECE: usize = 1 << 21;
 
 impl Comm {
     /// Gives every rank the `value`s of all, combined by `op` (`MPI_Allreduce`).
@@ -93,40 +94,48 @@ impl Comm {
         if size == 0 {
             return Ok(());
         }
+        let builtin = Op::BUILTIN.zip(scalar_of(T::LAYOUT));
+        let builtin = builtin.filter(|&(op, scalar)| trusts_library(op, scalar, open_to_others));
+        // Without an agreement the call may fail, and must then hold no memory of the user's.
+        let is_direct = T::LAYOUT.dense && T::LAYOUT.any_bits && values.len() * size > EAGER;
+        let is_direct = is_direct && self.gets_result(scope);
+
         let mut failure = Ok(Ok(()));
         for piece in values.chunks_mut(PIECE.div_ceil(size)) {
-            let pool = &self.session.pool;
-            let (mut ours, mut result) =
-                (pool.take(piece.len() * size)?, pool.take(piece.len() * size)?);
-            pack::pack(piece, &mut ours);
+            let bytes = piece.len() * size;
+            let second = bytes.next_multiple_of(size_of::<u64>());
+            let mut staging = self.session.pool.take(second + if is_direct { 0 } else { bytes })?;
+            pack::pack(piece, &mut staging[..bytes]);
 
-            let mut custom = |left, right, len| {
+            let mut combine = |left, right, len| {
                 if let Ok(Ok(())) = failure {
                     // SAFETY: MPI passes `len` items of `size` bytes in each of two buffers.
                     failure = unsafe { combine_packed(op, left, right, len) };
                 }
             };
-            let (mut operation, count, datatype) = match Op::BUILTIN.zip(scalar_of(T::LAYOUT)) {
-                Some((builtin, scalar)) if trusts_library(builtin, scalar, open_to_others) => (
-                    Operation::Predefined(builtin),
-                    ours.len() / scalar.size(),
-                    datatype::scalar(scalar),
-                ),
-                _ => (Operation::Custom(&mut custom), piece.len(), derived::bytes(size)?),
+            let (mut operation, count, datatype) = match builtin {
+                Some((op, scalar)) => {
+                    (Operation::Predefined(op), bytes / scalar.size(), datatype::scalar(scalar))
+                }
+                None => {
+                    let op = self.session.custom_ops.get(Op::BUILTIN.is_some());
+                    (Operation::Custom(op, &mut combine), piece.len(), derived::bytes(size)?)
+                }
             };
-            let from = Region { start: ours.start(), count, datatype };
-            // SAFETY: both buffers hold the piece, whose count fits an `int`.
-            let reduced = unsafe {
-                collective::reduce(self.raw, scope, from, result.start(), &mut operation)
-            };
+            let start = staging.start();
+            let to = if is_direct { piece.as_mut_ptr().cast() } else { start.wrapping_add(second) };
+            let from = Region { start, count, datatype };
+            // SAFETY: both sides hold the piece, whose count fits an `int`. Any bytes are elements
+            // if they go to it directly.
+            let reduced = unsafe { reduction::reduce(self.raw, scope, from, to, &mut operation) };
             if reduced.is_err() {
                 // A collective that fails can leave requests posted.
-                mem::forget((ours, result));
+                mem::forget(staging);
                 return reduced;
             }
-            if matches!(failure, Ok(Ok(()))) && self.gets_result(scope) {
+            if matches!(failure, Ok(Ok(()))) && self.gets_result(scope) && !is_direct {
                 // SAFETY: unpacking writes only valid elements.
-                failure = Ok(pack::unpack(&result, unsafe { as_uninit(piece) }));
+                failure = Ok(pack::unpack(&staging[second..], unsafe { as_uninit(piece) }));
             }
         }
         failure.unwrap_or_else(|panic| panic::resume_unwind(panic))
@@ -194,7 +203,7 @@ unsafe fn combine_packed<T: Datatype>(
     len: usize,
 ) -> Result<Result<()>, Box<dyn Any + Send>> {
     let size = T::LAYOUT.packed_size;
-    let read = |bytes: &[u8]| {
+    let read = |bytes: &[u8]| -> Result<T> {
         let mut value = MaybeUninit::<T>::uninit();
         pack::unpack(bytes, slice::from_mut(&mut value))?;
         // SAFETY: it has been unpacked.

@@ -59,7 +59,8 @@ pub fn run<R: Outcome>(main: impl FnOnce(&Comm) -> R) {
         Err(panic) => fail(&world, &format!("panicked: {}", panic_message(&*panic)), PANICKED),
     }
     // SAFETY: every handle borrows `world`, and `main` could not keep the borrow.
-    if let Err(error) = unsafe { environment::finalize() } {
+    let finalize = |()| unsafe { environment::finalize() };
+    if let Err(error) = world.discard_unreceived().and_then(finalize) {
         fail(&world, &error.to_string(), 1);
     }
 }

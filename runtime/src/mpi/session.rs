@@ -8,6 +8,7 @@ use super::derived;
 use super::landing::Landing;
 use super::staging::Pool;
 use super::sys::message::RawRequest;
+use super::sys::reduction::CustomOps;
 use super::sys::{communicator, environment};
 use super::watch::Watch;
 use crate::{Result, settings};
@@ -29,6 +30,7 @@ pub(super) struct Session {
     pub watch: Option<Watch>,
     pub pool: Pool,
     pub landing: Landing,
+    pub custom_ops: CustomOps,
     /// Requests that were dropped while under way, with the memory that they use.
     parked: RefCell<Vec<(RawRequest, Box<dyn Any>)>>,
 }
@@ -51,6 +53,7 @@ impl Session {
             watch: (check == Some(true)).then(Watch::spawn),
             pool: Pool::default(),
             landing: Landing::new(world_size)?,
+            custom_ops: CustomOps::new()?,
             parked: RefCell::default(),
         }));
         SESSION.set(Some(session));
@@ -72,6 +75,7 @@ impl Session {
     }
 
     fn finish(&self) {
+        self.custom_ops.free();
         let start = Instant::now();
         while !self.free_finished() && start.elapsed() < GRACE {
             std::thread::yield_now();

@@ -45,6 +45,18 @@ impl Comm {
         })
     }
 
+    /// Like [`move_equal_shares`](Self::move_equal_shares), into a new vector.
+    pub(super) fn move_equal<T: Datatype>(
+        &self,
+        pattern: Pattern,
+        share: usize,
+        from: &[T],
+    ) -> Result<Vec<T>> {
+        let len = self.share_counts(pattern).1 * share;
+        // SAFETY: the agreed shares cover the vector.
+        unsafe { filled(len, |to| self.move_equal_shares(pattern, share, from, to)) }
+    }
+
     /// Moves one element per share. The ranks have agreed on its size, or it is small.
     pub(super) fn move_values<T: Datatype>(&self, pattern: Pattern, from: &[T]) -> Result<Vec<T>> {
         // Zeros, which are validated like anything else, stand in for what a wrong peer leaves out.

@@ -38,6 +38,16 @@ fn pipes() {
     check_topic("pipes", "Device");
 }
 
+/// The one case that must compile.
+#[test]
+#[cfg(feature = "mpi")]
+fn macros_work_with_the_crate_renamed_and_the_prelude_off() {
+    let mut rustc = Rustc::with_hetero_that_has("Comm");
+    rustc.name = "toolkit";
+    let errors = rustc.errors(&Path::new(FOLDER).join("cases/renamed.rs"));
+    assert!(errors.is_empty(), "{}", errors.iter().map(|it| &*it.rendered).collect::<String>());
+}
+
 /// `item` is one of hetero's that shows the topic's feature to be on.
 fn check_topic(topic: &str, item: &str) {
     let rustc = Rustc::with_hetero_that_has(item);

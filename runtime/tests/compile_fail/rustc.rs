@@ -11,6 +11,8 @@ use tempfile::TempDir;
 
 pub struct Rustc {
     hetero: PathBuf,
+    /// What cases call the crate.
+    pub name: &'static str,
 }
 
 pub struct Diagnostic {
@@ -35,7 +37,8 @@ impl Rustc {
         let folder = TempDir::new().unwrap();
         let probe = folder.path().join("probe.rs");
         fs::write(&probe, format!("use hetero::{item};\nfn main() {{}}")).unwrap();
-        let mut candidates = builds.iter().map(|build| Self { hetero: build.path() });
+        let mut candidates =
+            builds.iter().map(|build| Self { hetero: build.path(), name: "hetero" });
         let found = candidates.find(|rustc| rustc.errors(&probe).is_empty());
         found.unwrap_or_else(|| panic!("no build of hetero beside this test has `{item}`"))
     }
@@ -48,7 +51,7 @@ impl Rustc {
         let output = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
             .args(["--edition=2024", "--emit=llvm-bc", "--error-format=json", "-Awarnings"])
             .arg(joined("--out-dir=", folder.path()))
-            .arg(joined("--extern=hetero=", &self.hetero))
+            .arg(joined(&format!("--extern={}=", self.name), &self.hetero))
             .arg(joined("-Ldependency=", self.hetero.parent().unwrap()))
             .arg(case)
             .env("CARGO_MANIFEST_DIR", super::FOLDER)

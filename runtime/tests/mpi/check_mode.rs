@@ -26,7 +26,7 @@ mod older {
 fn a_message_of_another_type_names_both() {
     assert_clean(&job(2, &CHECKED, |world| {
         if world.rank() == 0 {
-            for len in [1, 1, 1, 1, 2000, 2000] {
+            for len in [1, 1, 1, 1, 2000, 2000, 2000] {
                 world.send(&vec![Position::default(); len], 1, 4)?;
             }
             return world.send_value(older::Cell::default(), 1, 4);
@@ -38,6 +38,7 @@ fn a_message_of_another_type_names_both() {
         assert_fails(world.irecv(&cells[..1], 0, 4)?.wait(), Mismatch, &both);
         assert_fails(world.recv_init(&cells[..1], 0, 4)?.start()?.wait(), Mismatch, &both);
         assert_fails(world.recv_into(&mut cells, 0, 4), Mismatch, &both);
+        assert_fails(world.irecv(&cells[..1], 0, 4)?.wait(), Mismatch, &both);
         assert_fails(world.irecv(cells, 0, 4)?.wait(), Mismatch, &both);
         assert_fails(world.recv::<Cell>(0, 4), Mismatch, &["`Cell`, which has other fields"]);
         Ok(())
@@ -83,4 +84,14 @@ fn ranks_that_all_wait_say_where_and_for_what() {
         format!("rank 2: barrier {} the other ranks", at(8)),
     ];
     assert_says(&job.stderr, &waits.each_ref().map(String::as_str));
+}
+
+#[test]
+fn a_message_that_nobody_receives_is_named_and_does_not_hold_up_the_end() {
+    let job = job(2, &CHECKED, |world| match world.rank() {
+        0 => world.isend(vec![1_u8; 1 << 23], 1, 6).map(drop),
+        _ => world.probe::<u8>(0, 6).map(drop),
+    });
+    assert_eq!(job.code, Some(0), "{}", job.stderr);
+    assert_says(&job.stderr, &["rank 1: never received a message from rank 0 with tag 6"]);
 }

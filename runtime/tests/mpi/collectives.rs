@@ -61,7 +61,9 @@ fn buffers_whose_lengths_differ_are_moved(world: &Comm) -> Result<()> {
             comm.broadcast_into(&mut buffer, root)?;
             assert_eq!(buffer, records(root, 0..scale));
         }
-        assert_eq!(comm.all_gather(&[rank, 9])?, ranks.flat_map(|it| [it, 9]).collect::<Vec<_>>());
+        let pairs: Vec<_> = ranks.flat_map(|it| records(it, 0..2)).collect();
+        assert_eq!(comm.all_gather(&records(rank, 0..2))?, pairs);
+        assert_eq!(comm.gather(&records(rank, 0..2), 0)?, (rank == 0).then_some(pairs));
         Ok(())
     })
 }

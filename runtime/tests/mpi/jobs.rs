@@ -85,7 +85,7 @@ fn communication_works_without_check_mode() {
     let mut command = Command::new(env::current_exe().unwrap());
     command.envs(UNCHECKED).env("HETERO_TEST_RANKS", "2");
     command.args(["datatypes::", "messages::", "requests::", "persistent::", "collectives::"]);
-    command.args(["device_buffers::", "--skip=are_refused", "--skip=nobody_receives"]);
+    command.args(["device_buffers::", "wrong_messages::a_message"]);
     let tests = capture(command, LIMIT).unwrap();
     assert_eq!(tests.code, Some(0), "{}", tests.stdout);
     assert_says(&tests.stdout, &["a_ring_passes"]);

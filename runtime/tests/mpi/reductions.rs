@@ -91,11 +91,22 @@ fn closures_combine_structs_in_rank_order(world: &Comm) -> Result<()> {
             assert_eq!(at_root, if rank == root { all } else { ours });
         }
 
-        let mut counts = vec![rank as f64; 10_000];
-        comm.all_reduce_each(&mut counts, Sum)?;
-        assert_eq!(counts, vec![(size * (size - 1) / 2) as f64; 10_000]);
         Ok(())
     })
+}
+
+/// Plain numbers are reduced straight into the buffer, a piece at a time.
+#[hetero::test(ranks = [1, 3])]
+fn long_buffers_of_numbers_are_reduced(world: &Comm) -> Result<()> {
+    let (rank, size) = (world.rank(), world.size());
+    let times = |factor: usize| Vec::from_iter((0..300_000).map(|it| (it * factor) as f64));
+    let (mut sums, mut most) = (times(rank), times(rank));
+    world.all_reduce_each(&mut sums, Sum)?;
+    world.reduce_each(&mut most, Max, 0)?;
+    assert!(sums == times(size * (size - 1) / 2));
+    assert!(most == times(if rank == 0 { size - 1 } else { rank }));
+    assert_eq!(world.exclusive_scan([1; 100], Sum)?, (rank > 0).then_some([rank; 100]));
+    Ok(())
 }
 
 #[hetero::test]

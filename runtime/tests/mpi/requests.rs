@@ -1,6 +1,7 @@
 //! One-shot requests.
 
-use std::mem;
+use std::time::Duration;
+use std::{mem, thread};
 
 use hetero::mpi::{Any, wait_all, wait_any};
 use hetero::{Comm, ErrorKind, Result};
@@ -113,10 +114,12 @@ fn a_dropped_receive_is_cancelled_and_a_dropped_send_arrives(world: &Comm) -> Re
 }
 
 #[hetero::test]
-fn a_send_that_nobody_receives_does_not_hold_up_the_end(world: &Comm) -> Result<()> {
+fn a_dropped_send_arrives_even_if_its_rank_is_ending(world: &Comm) -> Result<()> {
     if world.rank() == 0 {
-        let mut sending = world.isend(vec![1_u8; 8 * MIB], 1, 0)?;
-        assert!(!sending.test()?);
+        return world.isend(vec![1_u8; 8 * MIB], 1, 0).map(drop);
     }
-    world.barrier()
+    world.probe::<u8>(0, 0)?;
+    thread::sleep(Duration::from_millis(200));
+    assert!(world.recv::<u8>(0, 0)? == vec![1; 8 * MIB]);
+    Ok(())
 }

@@ -78,3 +78,11 @@ double baseline_all_to_all(void *first, void *second, int count, Kind kind, int 
                  MPI_COMM_WORLD);
   return MPI_Wtime() - start;
 }
+
+double baseline_all_reduce(double *data, int count, int is_max, int trips) {
+  double start = MPI_Wtime();
+  for (int trip = 0; trip < trips; trip++)
+    MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_DOUBLE, is_max ? MPI_MAX : MPI_SUM,
+                  MPI_COMM_WORLD);
+  return MPI_Wtime() - start;
+}

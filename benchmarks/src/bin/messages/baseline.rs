@@ -31,6 +31,7 @@ unsafe extern "C" {
         kind: Kind,
         trips: c_int,
     ) -> f64;
+    fn baseline_all_reduce(data: *mut f64, count: c_int, is_max: c_int, trips: c_int) -> f64;
 }
 
 /// C's view of `len` elements: by their datatype, or as raw bytes, padding and all.
@@ -56,4 +57,10 @@ pub fn all_to_all<T: Element>([first, second]: &mut [Vec<T>; 2], raw: bool, trip
     let (first, second) = (first.as_mut_ptr().cast(), second.as_mut_ptr().cast());
     // SAFETY: each buffer has `count` items of `kind` for each of the two ranks.
     unsafe { baseline_all_to_all(first, second, count, kind, trips as c_int) }
+}
+
+pub fn all_reduce(data: &mut [f64], is_max: bool, trips: usize) -> f64 {
+    let count = data.len() as c_int;
+    // SAFETY: `data` has `count` doubles, on both ranks.
+    unsafe { baseline_all_reduce(data.as_mut_ptr(), count, is_max.into(), trips as c_int) }
 }

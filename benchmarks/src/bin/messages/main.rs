@@ -12,7 +12,8 @@ use std::error::Error;
 use elements::{Element, Labelled, Reading};
 use hetero::Comm;
 use hetero::mpi::{Wire, interop};
-use hetero_benchmarks::{Target, become_ranks};
+use hetero::ops::{Max, Sum};
+use hetero_benchmarks::{Samples, Target, become_ranks};
 use patterns::{Case, Times};
 
 const PADDED_LENS: [usize; 5] = [16, 1 << 8, 1 << 12, 1 << 16, 1 << 20];
@@ -41,6 +42,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (name, pattern) in patterns::<f64>() {
         plain_table(&world, name, pattern);
     }
+    reduction_table(&world, "sum", |case| case.all_reduce(Sum, false));
+    reduction_table(&world, "max", |case| case.all_reduce(Max, true));
     // SAFETY: MPI is still running, and the baseline is not used again.
     unsafe { baseline::baseline_end() };
     Ok(())
@@ -103,6 +106,20 @@ fn plain_table(world: &Comm, name: &str, pattern: Pattern) {
                 mpi_crate.map(|it| format!("{:.2}", hetero.over(&it))).unwrap_or_default(),
             ],
         );
+    }
+}
+
+fn reduction_table(world: &Comm, name: &str, times: fn(Case) -> [Samples; 2]) {
+    let title = format!("all-reduce, {name}");
+    if !is_chosen(&title) {
+        return;
+    }
+    print(world, &format!("\n{title}"));
+    print_row(world, ["count", "hetero us", "C us", "hetero/C"]);
+    for len in PLAIN_LENS {
+        let [hetero, c] = times(Case::new::<f64>(world, len));
+        let ratio = format!("{:.2}", hetero.over(&c));
+        print_row(world, [len.to_string(), micros(hetero.median()), micros(c.median()), ratio]);
     }
 }
 

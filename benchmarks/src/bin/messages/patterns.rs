@@ -1,6 +1,7 @@
-//! The three patterns, each timed four ways.
+//! The patterns, each timed beside its peers.
 
 use hetero::Comm;
+use hetero::ops::Reduction;
 use hetero_benchmarks::{Samples, seconds, side_by_side};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
@@ -125,5 +126,30 @@ impl<'a> Case<'a> {
         );
         assert!(data[0] == T::sequence(2 * len) && data == typed && data == raw);
         Times { hetero, c_typed, c_raw, mpi_crate: Some(mpi_crate) }
+    }
+
+    /// hetero's times and C's. One element goes as a value, as a norm or a time step would.
+    pub fn all_reduce(self, op: impl Reduction<f64> + Copy, is_max: bool) -> [Samples; 2] {
+        let Self { world, len, trips, rounds } = self;
+        // Each sum doubles the numbers, so each round starts afresh.
+        let (start, mut ours, mut theirs) = (f64::sequence(len + 1).split_off(1), vec![], vec![]);
+        let times = side_by_side(
+            rounds,
+            [
+                &mut || {
+                    ours.clone_from(&start);
+                    self.time_trips(|_| match &mut ours[..] {
+                        [value] => *value = world.all_reduce(*value, op).unwrap(),
+                        values => world.all_reduce_each(values, op).unwrap(),
+                    })
+                },
+                &mut || {
+                    theirs.clone_from(&start);
+                    self.time(|| baseline::all_reduce(&mut theirs, is_max, trips))
+                },
+            ],
+        );
+        assert!(ours == theirs);
+        times
     }
 }

@@ -3,14 +3,10 @@
 
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
-use std::sync::atomic::{AtomicPtr, Ordering};
-
-use mpi::ffi;
 
 use super::datatype::{OwnedType, RawType};
 use super::{RawComm, Region, call};
 use crate::Result;
-use crate::ops::Builtin;
 
 pub fn barrier(comm: RawComm) -> Result<()> {
     // SAFETY: no memory is involved.
@@ -123,79 +119,5 @@ impl Side {
             side.types.push(datatype);
         }
         Ok(side)
-    }
-}
-
-/// Which ranks get a reduction's result, and over which ranks it runs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
-    Root(usize),
-    All,
-    Inclusive,
-    Exclusive,
-}
-
-/// Sets the items at `right` to `left` combined with `right`. It must not unwind.
-pub type Combine<'a> = &'a mut dyn FnMut(*const u8, *mut u8, usize);
-
-pub enum Operation<'a> {
-    Predefined(Builtin),
-    /// Applied in rank order.
-    Custom(Combine<'a>),
-}
-
-/// The function of the reduction under way. MPI gives a callback no argument to hold it.
-static COMBINE: AtomicPtr<c_void> = AtomicPtr::new(null_mut());
-
-unsafe extern "C" fn combine(
-    left: *mut c_void,
-    right: *mut c_void,
-    n: *mut c_int,
-    _: *mut RawType,
-) {
-    // SAFETY: MPI calls this only within `reduce`, which has stored the address of its function.
-    unsafe {
-        let combine = &mut *COMBINE.load(Ordering::Acquire).cast::<Combine>();
-        combine(left.cast(), right.cast(), *n as usize);
-    }
-}
-
-/// The count of `from` must fit an `int`.
-pub unsafe fn reduce(
-    comm: RawComm,
-    scope: Scope,
-    from: Region,
-    to: *mut u8,
-    operation: &mut Operation,
-) -> Result<()> {
-    let (to, n, kind, from) = (to.cast(), from.count as c_int, from.datatype, from.start.cast());
-    // SAFETY: the module's contract. `operation` outlives the call, and its op is freed after it.
-    unsafe {
-        // An op can reach a leaked communicator through a thread-local, and reduce in its turn.
-        let (mut op, outer) = (ffi::RSMPI_SUM, COMBINE.load(Ordering::Acquire));
-        match operation {
-            Operation::Predefined(Builtin::Sum) => {}
-            Operation::Predefined(Builtin::Product) => op = ffi::RSMPI_PROD,
-            Operation::Predefined(Builtin::Min) => op = ffi::RSMPI_MIN,
-            Operation::Predefined(Builtin::Max) => op = ffi::RSMPI_MAX,
-            Operation::Predefined(Builtin::BitAnd) => op = ffi::RSMPI_BAND,
-            Operation::Predefined(Builtin::BitOr) => op = ffi::RSMPI_BOR,
-            Operation::Predefined(Builtin::BitXor) => op = ffi::RSMPI_BXOR,
-            Operation::Custom(function) => {
-                call!(MPI_Op_create(Some(combine), 0, &mut op))?;
-                COMBINE.store(std::ptr::from_mut::<Combine>(function).cast(), Ordering::Release);
-            }
-        }
-        let result = match scope {
-            Scope::Root(root) => call!(MPI_Reduce(from, to, n, kind, op, root as c_int, comm)),
-            Scope::All => call!(MPI_Allreduce(from, to, n, kind, op, comm)),
-            Scope::Inclusive => call!(MPI_Scan(from, to, n, kind, op, comm)),
-            Scope::Exclusive => call!(MPI_Exscan(from, to, n, kind, op, comm)),
-        };
-        if let Operation::Custom(_) = operation {
-            COMBINE.store(outer, Ordering::Release);
-            call!(MPI_Op_free(&mut op))?;
-        }
-        result
     }
 }

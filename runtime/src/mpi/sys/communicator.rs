@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use mpi::ffi;
 
-use super::{CHECKED, RawComm, call, environment, failure};
+use super::{RAISED, RawComm, call, environment, failure};
 use crate::Result;
 
 pub fn world() -> RawComm {
@@ -81,9 +81,10 @@ pub fn return_errors(comm: RawComm) -> Result<()> {
     type VariadicHandler = unsafe extern "C" fn(*mut RawComm, *mut c_int, ...);
 
     unsafe extern "C" fn handle(_: *mut RawComm, code: *mut c_int) {
-        if !CHECKED.get() {
-            // SAFETY: MPI passes the address of the status code.
-            eprintln!("error: {}", failure("an MPI call outside hetero", unsafe { *code }));
+        // SAFETY: MPI passes the address of the status code.
+        let code = unsafe { *code };
+        if RAISED.replace(Some(code)).is_none() {
+            eprintln!("error: {}", failure("an MPI call outside hetero", code));
             environment::abort(1);
         }
     }

@@ -8,6 +8,7 @@ pub(super) mod communicator;
 pub(super) mod datatype;
 pub(super) mod environment;
 pub(super) mod message;
+pub(super) mod reduction;
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_int, c_void};
@@ -25,17 +26,18 @@ pub(super) type RawComm = ffi::MPI_Comm;
 pub(super) const OVERRUNS_BUFFERS: bool = size_of::<RawComm>() != size_of::<c_int>();
 
 thread_local! {
-    /// Whether the MPI call under way is one whose status code will be read.
-    static CHECKED: Cell<bool> = const { Cell::new(false) };
+    /// During a call of this module's, the code that the error handler has been given, or zero.
+    /// MPICH 5 returns success once a handler has run.
+    static RAISED: Cell<Option<c_int>> = const { Cell::new(None) };
 }
 
 /// Calls an MPI function, with its errors returned as a status code.
 macro_rules! status {
     ($function:ident($($argument:expr),* $(,)?)) => {{
-        $crate::mpi::sys::CHECKED.set(true);
+        let outer = $crate::mpi::sys::RAISED.replace(Some(0));
         let code = ::mpi::ffi::$function($($argument),*);
-        $crate::mpi::sys::CHECKED.set(false);
-        code
+        let raised = $crate::mpi::sys::RAISED.replace(outer).unwrap_or(0);
+        if code == 0 { raised } else { code }
     }};
 }
 

@@ -1,0 +1,45 @@
+#![no_implicit_prelude]
+#![forbid(unsafe_code)]
+
+extern crate toolkit as hetero;
+
+// Names that generated code might count on, with other meanings.
+mod core {}
+mod std {}
+struct Copy;
+struct Option;
+struct Some;
+struct Layout;
+struct i128;
+struct u8(::core::primitive::u8);
+macro_rules! concat {
+    () => {};
+}
+
+#[hetero::datatype]
+#[repr(u8)]
+enum Phase {
+    Solid,
+    Liquid,
+}
+
+#[hetero::datatype]
+enum Side {
+    Left,
+    Right,
+}
+
+#[hetero::datatype]
+struct Cell<T, const N: usize> {
+    phase: Phase,
+    sides: [(Side, T); N],
+}
+
+#[derive(::core::clone::Clone, ::core::marker::Copy, hetero::Datatype)]
+struct Plain(f64, u16);
+
+#[hetero::main]
+fn main(world: &hetero::Comm) -> hetero::Result<()> {
+    let cell = Cell { phase: Phase::Solid, sides: [(Side::Left, Plain(1.0, 2))] };
+    world.send_value(cell, 0, 0)
+}
