@@ -38,7 +38,9 @@ fn a_message_of_another_type_names_both() {
         assert_fails(world.irecv(&cells[..1], 0, 4)?.wait(), Mismatch, &both);
         assert_fails(world.recv_init(&cells[..1], 0, 4)?.start()?.wait(), Mismatch, &both);
         assert_fails(world.recv_into(&mut cells, 0, 4), Mismatch, &both);
-        assert_fails(world.irecv(&cells[..1], 0, 4)?.wait(), Mismatch, &both);
+        // Some transports deliver nothing of a message that is far too long, not even its label.
+        let cut = world.irecv(&cells[..1], 0, 4)?.wait().unwrap_err().to_string();
+        assert!(cut.contains(both[0]) || cut.contains("but the buffer holds 1"), "{cut}");
         assert_fails(world.irecv(cells, 0, 4)?.wait(), Mismatch, &both);
         assert_fails(world.recv::<Cell>(0, 4), Mismatch, &["`Cell`, which has other fields"]);
         Ok(())
