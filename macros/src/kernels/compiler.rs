@@ -74,6 +74,7 @@ impl<'a> Compiler<'a> {
     ) -> Self {
         let fixed = "-x cl -target spir64 -ferror-limit=0 -fparse-all-comments -fno-spell-checking \
             -Xclang -finclude-default-header -Xclang -fdeclare-opencl-builtins \
+            -Wno-error=int-conversion -Wno-error=incompatible-pointer-types \
             -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1";
         let mut flags: Vec<_> = fixed.split(' ').map(String::from).collect();
         flags.extend([
@@ -92,17 +93,24 @@ impl<'a> Compiler<'a> {
 
     /// Parses `text`, with a record of its includes and macro uses, and with its kernels marked.
     pub fn parse(&self, text: &str) -> Result<TranslationUnit<'a>, String> {
-        self.parse_with(text, &MARK_KERNELS.map(String::from))
+        self.run(text, &MARK_KERNELS.map(String::from), false)
     }
 
-    pub fn parse_with(
+    /// Is quicker, for callers that need only what the preprocessor does.
+    pub fn preprocess(&self, text: &str, flags: &[String]) -> Result<TranslationUnit<'a>, String> {
+        self.run(text, flags, true)
+    }
+
+    fn run(
         &self,
         text: &str,
         more_flags: &[String],
+        skip_bodies: bool,
     ) -> Result<TranslationUnit<'a>, String> {
         let mut parser = self.index.parser(&self.main);
         parser.arguments(&[&self.flags, more_flags].concat()).detailed_preprocessing_record(true);
         parser
+            .skip_function_bodies(skip_bodies)
             .unsaved(&[Unsaved::new(&self.main, text)])
             .parse()
             .map_err(|error| format!("libclang failed: {error}"))

@@ -78,7 +78,7 @@ fn find_includes(
     dirs: &[PathBuf],
 ) -> Result<VecDeque<Include>, String> {
     let flags: Vec<_> = dirs.iter().map(|dir| format!("-I{}", dir.display())).collect();
-    let unit = compiler.parse_with(outline, &flags)?;
+    let unit = compiler.preprocess(outline, &flags)?;
     let describe = |directive: Entity| {
         let range = directive.get_range()?;
         let (start, end) =

@@ -44,7 +44,7 @@ pub fn expand(compiler: &Compiler, text: &str, uses: &[SourceRange]) -> Result<S
     }
     // The prelude gives this macro another value than clang's header does.
     let asking = format!("#undef CLK_NULL_RESERVE_ID\n{}", asking.apply(text));
-    let unit = compiler.parse_with(&asking, &SPELL.map(String::from))?;
+    let unit = compiler.preprocess(&asking, &SPELL.map(String::from))?;
     let messages = unit.get_diagnostics().into_iter().map(|diagnostic| diagnostic.get_text());
     let mut expansions =
         messages.filter_map(|message| message.strip_prefix(MARK).map(String::from));

@@ -27,8 +27,15 @@ pub struct Program {
 
 struct Entry {
     limits: KernelLimits,
-    /// Locked from the first argument to the launch. The second takes offsets.
-    forms: Mutex<(sys::Kernel, Option<sys::Kernel>)>,
+    /// Locked from the first argument to the launch.
+    forms: Mutex<(sys::Kernel, Option<WithOffsets>)>,
+}
+
+/// The form of a kernel that takes the offsets of slices, after all other arguments.
+struct WithOffsets {
+    kernel: sys::Kernel,
+    /// What each was last set to, so that a repeated launch costs no more than a plain one.
+    offsets: Vec<Option<u64>>,
 }
 
 impl Program {
@@ -92,26 +99,35 @@ impl Program {
             Kind::Buffer { offset, .. } => Some(offset as u64),
             _ => None,
         });
-        let has_offsets = offsets.clone().any(|offset| offset > 0);
+        let hidden = (self.variables.as_ref())
+            .map(|it| [Argument::buffer(it), Argument::local(Local::<u64>::new(1))]);
+        let hidden = hidden.as_slice().as_flattened();
         let mut forms = entry.forms.lock().unwrap_or_else(PoisonError::into_inner);
-        let kernel = match (has_offsets, &mut *forms) {
-            (false, (kernel, _)) | (true, (_, Some(kernel))) => kernel,
-            (true, (_, missing)) => missing.insert(self.kernel_with_offsets(index)?),
-        };
-
-        let hidden = self
-            .variables
-            .iter()
-            .flat_map(|it| [Argument::buffer(it), Argument::local(Local::<u64>::new(1))]);
-        let mut position = 0;
-        let mut push = |argument: Argument| {
-            position += 1;
+        let (plain, with_offsets) = &mut *forms;
+        let mut kernel = plain;
+        if offsets.clone().any(|offset| offset > 0) {
+            let form = match with_offsets {
+                Some(form) => form,
+                missing => missing.insert(WithOffsets {
+                    kernel: self.kernel_with_offsets(index)?,
+                    offsets: vec![None; offsets.clone().count()],
+                }),
+            };
+            kernel = &mut form.kernel;
+            let positions = arguments.len() + hidden.len()..;
+            for ((offset, last), position) in offsets.zip(&mut form.offsets).zip(positions) {
+                if last.take() != Some(offset) {
+                    // SAFETY: the macro declared a `ulong` here.
+                    unsafe { set(kernel, position, Argument::value(&offset))? };
+                }
+                *last = Some(offset);
+            }
+        }
+        for (position, &argument) in arguments.iter().chain(hidden).enumerate() {
             // SAFETY: the caller's promise, and the macro's for the arguments that it added.
-            unsafe { set(kernel, position - 1, argument) }
-        };
-        arguments.iter().copied().chain(hidden).try_for_each(&mut push)?;
-        offsets.filter(|_| has_offsets).try_for_each(|offset| push(Argument::value(&offset)))?;
-        // SAFETY: every argument has just been set, and the caller answers for the kernel.
+            unsafe { set(kernel, position, argument)? };
+        }
+        // SAFETY: every argument has been set, and the caller answers for the kernel.
         unsafe {
             kernel.launch(self.device.queue(), grid.size(), &grid.offset, grid.group.as_ref())
         }
@@ -184,6 +200,8 @@ unsafe fn set(kernel: &mut sys::Kernel, position: usize, argument: Argument) -> 
 
 impl std::fmt::Debug for Program {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "`{}` on {}", self.source.name, self.device)
+        let named = self.source.kernels.iter().zip(&self.kernels);
+        let present: Vec<_> = named.filter(|(_, it)| it.is_some()).map(|((name, _), _)| name).collect();
+        write!(f, "`{}` on {}: {present:?}", self.source.name, self.device)
     }
 }
