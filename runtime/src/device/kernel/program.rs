@@ -201,7 +201,8 @@ unsafe fn set(kernel: &mut sys::Kernel, position: usize, argument: Argument) -> 
 impl std::fmt::Debug for Program {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let named = self.source.kernels.iter().zip(&self.kernels);
-        let present: Vec<_> = named.filter(|(_, it)| it.is_some()).map(|((name, _), _)| name).collect();
+        let present: Vec<_> =
+            named.filter(|(_, it)| it.is_some()).map(|((name, _), _)| name).collect();
         write!(f, "`{}` on {}: {present:?}", self.source.name, self.device)
     }
 }
