@@ -97,7 +97,17 @@ fn compiler() -> Result<String> {
 fn libclang() -> Result<String> {
     let library = clang_sys::load_manually()
         .map_err(|_| anyhow!("none was found{}", place("LIBCLANG_PATH")))?;
-    Ok(library.path().display().to_string())
+    let library = library.path();
+    // Other packages bring the library without them, and neither `mpi` nor a kernel builds so.
+    let beside = [library, &library.canonicalize()?].map(|it| it.with_file_name("clang"));
+    let dirs = beside.into_iter().chain(["/usr/lib/clang".into()]);
+    let mut versions = dirs.filter_map(|dir| fs::read_dir(dir).ok()).flatten().flatten();
+    ensure!(
+        versions.any(|version| version.path().join("include/opencl-c-base.h").is_file()),
+        "{} lacks clang's own headers",
+        library.display()
+    );
+    Ok(library.display().to_string())
 }
 
 /// `absence` is the verdict if there is none.

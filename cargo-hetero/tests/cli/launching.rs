@@ -77,6 +77,15 @@ fn a_variable_arrives_as_typed() {
 }
 
 #[test]
+fn one_host_needs_no_ssh() {
+    let empty = TempDir::new().unwrap();
+    for probe in Probe::all() {
+        let line = probe.hetero("run -n 2 --env").arg(format!("PATH={}", empty.path().display()));
+        assert_eq!(line.words("size").sorted_lines(), each_rank(2, "2"));
+    }
+}
+
+#[test]
 fn arguments_arrive_untouched() {
     let plain = ["two words", "", "-n", "3", "--", "--help", "$HOME", "*", "a\"b'c\\", "é\nline"];
     let launchers_own = [":", "--mca", "btl", "none", "--map-by", "${HOME}", ""];

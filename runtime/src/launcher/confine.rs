@@ -11,10 +11,12 @@ use super::{Dialect, Launcher};
 const LOOPBACK: &str = if cfg!(target_os = "linux") { "lo" } else { "lo0" };
 
 /// Keeps a job on shared memory and loopback, where no firewall, VPN or idle fabric can stall it.
-pub const ON_THIS_HOST: [(&str, &str); 8] = [
+pub const ON_THIS_HOST: [(&str, &str); 9] = [
     ("OMPI_MCA_pml", "ob1"),
     ("OMPI_MCA_btl", "self,vader"),
     ("OMPI_MCA_oob_tcp_if_include", LOOPBACK),
+    // Open MPI will not start without a remote shell, even if it has no use for one.
+    ("OMPI_MCA_plm_rsh_agent", "ssh:/usr/bin/false:/bin/false"),
     ("HYDRA_IFACE", LOOPBACK),
     ("UCX_TLS", "self,sm"),
     ("FI_TCP_IFACE", LOOPBACK),

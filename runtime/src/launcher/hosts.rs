@@ -1,7 +1,6 @@
 //! Which hosts get how many ranks. It is worked out here so that every launcher does the same.
 
 use std::env;
-use std::net::IpAddr;
 
 /// Each of these gives a launcher hosts of its own.
 pub(super) const HOST_SOURCES: [&str; 10] = [
@@ -52,7 +51,8 @@ impl Host {
     }
 
     fn is_loopback(&self) -> bool {
-        self.name == "localhost" || self.name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+        // Launchers take the other loopback addresses for other hosts.
+        matches!(&*self.name, "localhost" | "127.0.0.1")
     }
 }
 

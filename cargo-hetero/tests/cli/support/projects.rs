@@ -45,7 +45,8 @@ impl Probe {
         &PROBE
     }
 
-    /// Linked to Open MPI at first, and then to MPICH by a change of `MPICC`.
+    /// Linked to Open MPI at first, and then to MPICH by a change of `MPICC`, which plain cargo
+    /// must not build past.
     pub fn relinked() -> Option<&'static Self> {
         static PROBE: LazyLock<Probe> = LazyLock::new(|| {
             let Probe { folder, target: original, .. } = Probe::get();
@@ -56,6 +57,8 @@ impl Probe {
             let (run, stamp) = (std::env::var("NEXTEST_RUN_ID").ok(), probe.target.join("run"));
             if run.is_none() || fs::read_to_string(&stamp).ok() != run {
                 probe.start_from(original);
+                let cargo = Line::new(env!("CARGO"), &probe.folder).arg("build");
+                probe.selecting(cargo).fails_saying(&["has changed", "cargo clean -p mpi-sys"]);
                 assert_says(&probe.hetero("run --dry-run").exits(0).stderr, &["Relinking"]);
                 write(stamp, &run.unwrap_or_default());
             }
@@ -75,7 +78,12 @@ impl Probe {
 
     /// `cargo hetero WORDS`, in this project.
     pub fn hetero(&self, words: &str) -> Line {
-        let line = hetero(&self.folder, words).env("CARGO_TARGET_DIR", &self.target);
+        self.selecting(hetero(&self.folder, words))
+    }
+
+    /// With this one's target folder and MPI.
+    fn selecting(&self, line: Line) -> Line {
+        let line = line.env("CARGO_TARGET_DIR", &self.target);
         self.compiler.into_iter().fold(line, |line, compiler| line.env("MPICC", compiler))
     }
 
