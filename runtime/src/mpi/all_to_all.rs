@@ -42,8 +42,8 @@ pub(super) struct Notes {
 impl Comm {
     /// Sends each rank an equal share of `data`, and fills `buffer` with theirs (`MPI_Alltoall`).
     ///
-    /// Both have one length on all ranks. This is the fastest form: it allocates nothing. If a
-    /// rank sends invalid elements, `buffer` may hold part of the result.
+    /// Both have one length on all ranks. This is the fastest form: a loop of such calls allocates
+    /// nothing. If a rank sends invalid elements, `buffer` may hold part of the result.
     #[track_caller]
     pub fn all_to_all_into<B, C>(&self, data: &B, buffer: &mut C) -> Result<()>
     where
@@ -70,7 +70,6 @@ impl Comm {
         let (bytes, notes) = (share * T::LAYOUT.packed_size, &mut *self.notes.borrow_mut());
         let along = if fits && bytes <= notes.room { share } else { 0 };
         self.compare_notes(notes, note, from, to, along)?;
-        notes.room = if bytes * self.size() <= WITH_NOTES { bytes } else { 0 };
         match whole {
             _ if along == share => Ok(()),
             true => self.move_equal_shares(Pattern::AllToAll, share, from, to),
@@ -106,6 +105,9 @@ impl Comm {
                 return Err(note.disagreement::<T>(rank, theirs));
             }
         }
+        // Every rank gets this far or none does, but only some may find invalid elements.
+        let share = from.len() / self.size() * T::LAYOUT.packed_size;
+        *room = if share * self.size() <= WITH_NOTES { share } else { 0 };
         to[elements(self.rank())].write_copy_of_slice(&from[elements(self.rank())]);
         self.others().try_for_each(|rank| {
             pack::unpack(&received[rank * slot + Note::LEN..][..bytes], &mut to[elements(rank)])

@@ -137,3 +137,21 @@ fn collectives_refuse_bytes_that_are_no_value() {
         })
     }));
 }
+
+/// The size of a call's first message depends on the call before it.
+#[test]
+fn ranks_stay_in_step_when_only_one_is_sent_an_invalid_share() {
+    assert_clean(&job(2, &UNCHECKED, |world| {
+        world.all_to_all_into(&[0_u8; 20], &mut [0; 20])?;
+        if world.rank() == 0 {
+            world.all_to_all_into(&[(2_u8, 0_u16); 2], &mut [(0, 0); 2])?;
+        } else {
+            let shares = world.all_to_all_into(&[(true, 0_u16); 2], &mut [(true, 0); 2]);
+            assert_fails(shares, InvalidData, &["2 is no value of `bool`"]);
+        }
+        let mut ranks = [9; 2];
+        world.all_to_all_into(&[world.rank() as u8; 2], &mut ranks)?;
+        assert_eq!(ranks, [0, 1]);
+        Ok(())
+    }));
+}
