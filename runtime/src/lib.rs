@@ -148,3 +148,14 @@ pub use hetero_macros::op;
 pub use hetero_macros::test;
 #[cfg(feature = "mpi")]
 pub use mpi::Comm;
+
+/// Compiles the examples of the manual.
+#[cfg(doctest)]
+mod manual {
+    #[cfg(feature = "mpi")]
+    #[doc = include_str!("../../docs/communication.md")]
+    mod communication {}
+    #[cfg(feature = "mpi")]
+    #[doc = include_str!("../../docs/datatypes.md")]
+    mod datatypes {}
+}
