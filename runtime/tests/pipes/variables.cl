@@ -1,4 +1,4 @@
-typedef struct { char tag; double scale; int3 steps; } Settings;
+typedef struct { char tag; float scale; int3 steps; } Settings;
 enum { LENGTH = 4 };
 
 int zeroed, pair[2] = {7, 8};
@@ -9,6 +9,8 @@ volatile global float history[LENGTH];
 extern global int declared_first;
 global int *global cursor;
 constant int fixed = 100;
+const uint COUNT = 3;
+static struct { short low, high; } bounds[COUNT] = {[2] = {60, 67 + COUNT}}, spare;
 
 #define DECLARE(name, value) global uint name = value;
 #define BUMP(name) (++name)
@@ -37,8 +39,8 @@ kernel void step_all(global long *out) {
     *out++ = next_ticket() * 1000 + other_ticket();
     *out++ = cursor ? *cursor : -1;
     cursor = &zeroed;
-    int zeroed = 1234;
-    *out++ = zeroed;
+    int zeroed[COUNT] = {1234};
+    *out++ = zeroed[0] + bounds[COUNT - 1].high++ + spare.low + *&COUNT;
 }
 
 global int declared_first = 30;
@@ -46,11 +48,13 @@ global int declared_first = 30;
 global atomic_int sum = ATOMIC_VAR_INIT(5), least = ATOMIC_VAR_INIT(99), most;
 global atomic_uint bits, doubled;
 global atomic_float last = ATOMIC_VAR_INIT(0.5f);
+global atomic_size_t items;
+global atomic_double real;
 global atomic_flag taken = ATOMIC_FLAG_INIT;
 
 kernel void contend(global atomic_int *winners, global atomic_int *groups) {
     local atomic_int arrived;
-    int id = get_global_id(0);
+    int id = get_global_linear_id();
     if (get_local_id(0) == 0) atomic_init(&arrived, 0);
     work_group_barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -61,6 +65,9 @@ kernel void contend(global atomic_int *winners, global atomic_int *groups) {
     atomic_fetch_or(&bits, 1u << id % 8);
     uint seen = atomic_load_explicit(&doubled, memory_order_acquire);
     while (!atomic_compare_exchange_weak(&doubled, &seen, seen + 2)) {}
+    atomic_fetch_add(&items, 1UL << 32);
+    double old = atomic_load(&real);
+    while (!atomic_compare_exchange_strong(&real, &old, old + 0.5)) {}
     if (!atomic_flag_test_and_set(&taken)) atomic_fetch_add(winners, 1);
     if (atomic_fetch_add(&arrived, 1) == get_local_size(0) - 1) atomic_fetch_add(groups, 1);
 }
@@ -78,4 +85,5 @@ kernel void report(global int *out) {
     *out++ = atomic_load(&last);
     atomic_flag_clear(&taken);
     *out++ = atomic_flag_test_and_set(&taken);
+    *out++ = (atomic_load(&items) >> 32) + atomic_load(&real);
 }

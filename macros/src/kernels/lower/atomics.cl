@@ -5,6 +5,11 @@
 #define atomic_long long
 #define atomic_ulong ulong
 #define atomic_float float
+#define atomic_double double
+#define atomic_size_t size_t
+#define atomic_ptrdiff_t ptrdiff_t
+#define atomic_intptr_t intptr_t
+#define atomic_uintptr_t uintptr_t
 #define atomic_flag int
 #undef ATOMIC_VAR_INIT
 #undef ATOMIC_FLAG_INIT
@@ -40,21 +45,23 @@
         return found; \
     }
 
-#define HETERO_FLOAT(space) \
-    HETERO_FETCH(space, float, xchg, atomic_xchg) \
-    static inline __attribute__((overloadable)) float hetero_load(volatile const space float *object) { \
-        return as_float(hetero_load((volatile space uint *)object)); \
+#define HETERO_FLOAT(space, type, bits) \
+    static inline __attribute__((overloadable)) type hetero_xchg(volatile space type *object, type value) { \
+        return as_##type(hetero_xchg((volatile space bits *)object, as_##bits(value))); \
     } \
-    static inline __attribute__((overloadable)) float hetero_swap_if(volatile space float *object, float old, float value) { \
-        return as_float(hetero_swap_if((volatile space uint *)object, as_uint(old), as_uint(value))); \
+    static inline __attribute__((overloadable)) type hetero_load(volatile const space type *object) { \
+        return as_##type(hetero_load((volatile space bits *)object)); \
+    } \
+    static inline __attribute__((overloadable)) type hetero_swap_if(volatile space type *object, type old, type value) { \
+        return as_##type(hetero_swap_if((volatile space bits *)object, as_##bits(old), as_##bits(value))); \
     }
 
 HETERO_INTEGER(global, int, atomic)
 HETERO_INTEGER(global, uint, atomic)
 HETERO_INTEGER(local, int, atomic)
 HETERO_INTEGER(local, uint, atomic)
-HETERO_FLOAT(global)
-HETERO_FLOAT(local)
+HETERO_FLOAT(global, float, uint)
+HETERO_FLOAT(local, float, uint)
 
 #if defined(cl_khr_int64_base_atomics) && defined(cl_khr_int64_extended_atomics)
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -63,6 +70,11 @@ HETERO_INTEGER(global, long, atom)
 HETERO_INTEGER(global, ulong, atom)
 HETERO_INTEGER(local, long, atom)
 HETERO_INTEGER(local, ulong, atom)
+#ifdef cl_khr_fp64
+HETERO_FLOAT(global, double, ulong)
+HETERO_FLOAT(local, double, ulong)
+static inline __attribute__((overloadable)) bool hetero_same(double a, double b) { return as_ulong(a) == as_ulong(b); }
+#endif
 #endif
 
 // Floats are compared by their bits.
@@ -142,7 +154,13 @@ static inline __attribute__((overloadable)) bool hetero_same(float a, float b) {
 #define atomic_fetch_max(object, value) hetero_max(object, value)
 #define atomic_fetch_max_explicit(object, value, ...) hetero_max(object, value)
 
+// New names for what OpenCL 1.2 has.
 #if __OPENCL_C_VERSION__ < 200
 #undef work_group_barrier
 #define work_group_barrier(flags, ...) barrier(flags)
+#define get_enqueued_local_size get_local_size
+#define get_local_linear_id() ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
+#define hetero_id_from_0(axis) (get_global_id(axis) - get_global_offset(axis))
+#define get_global_linear_id() \
+    ((hetero_id_from_0(2) * get_global_size(1) + hetero_id_from_0(1)) * get_global_size(0) + hetero_id_from_0(0))
 #endif

@@ -13,6 +13,7 @@ use std::collections::BTreeSet;
 use clang::TranslationUnit;
 
 use super::compiler::{self, Compiler};
+use edits::Edits;
 use plan::Plan;
 
 /// Every function gets these: its program's variables, and a word for a work-group to share.
@@ -100,13 +101,16 @@ fn rewrite(
 ) -> Result<Lowered, String> {
     let text = plan.text;
     let hiding = macros::hiding(unit, &plan.places);
-    if let Some(first) = hiding.first() {
-        if rounds == 0 {
+    let prepared = match hiding.first() {
+        Some(first) if rounds == 0 => {
             return Err(compiler::at(first.get_start(), text, "this macro expands to itself"));
         }
-        let expanded = macros::expand(compiler, text, &hiding)?;
-        let unit = checked(compiler, &expanded)?;
-        return rewrite(compiler, &unit, Plan::new(&unit, &expanded), rounds - 1);
+        Some(_) => Some(macros::expand(compiler, text, &hiding)?),
+        None => (!plan.untagged.is_empty() && rounds > 0).then(|| with_tags(text, &plan.untagged)),
+    };
+    if let Some(text) = prepared {
+        let unit = checked(compiler, &text)?;
+        return rewrite(compiler, &unit, Plan::new(&unit, &text), rounds - 1);
     }
     let (initializer, variables) = plan.finish()?;
     let features = EMULATED.map(|name| format!("#undef {name}\n#define {name} 1\n")).concat();
@@ -117,6 +121,14 @@ fn rewrite(
     // Whatever the edits did not foresee shows here, and not on a device.
     checked(compiler, &text)?;
     Ok(Lowered { text, variables })
+}
+
+fn with_tags(text: &str, braces: &[usize]) -> String {
+    let mut edits = Edits::default();
+    for &brace in BTreeSet::from_iter(braces) {
+        edits.insert(brace, format!(" hetero_tag_{brace} "));
+    }
+    edits.apply(text)
 }
 
 fn checked<'a>(compiler: &Compiler<'a>, text: &str) -> Result<TranslationUnit<'a>, String> {

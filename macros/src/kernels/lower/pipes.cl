@@ -13,7 +13,8 @@ typedef struct {
 
 // The reader's end comes first.
 #define hetero_ends(pipe) ((global hetero_end *)(pipe))
-#define hetero_packets(pipe) ((__typeof__(&*(pipe)))(hetero_ends(pipe) + 2))
+// Mesa loses the index if the cast comes before it.
+#define hetero_packet(pipe, slot) (*(__typeof__(&*(pipe)))((global char *)(pipe) + 128 + (slot) * sizeof(*(pipe))))
 
 // A reservation is its number of packets in the upper half, and its first slot in the lower.
 #undef CLK_NULL_RESERVE_ID
@@ -83,12 +84,12 @@ static inline int hetero_slot(global const hetero_end *other, ulong id, uint ind
 #define hetero_read_pipe_4(pipe, id, index, to) ({ \
     int hetero_at = hetero_slot(hetero_ends(pipe) + 1, id, index); \
     __typeof__(&*to) hetero_to = to; \
-    if (hetero_at >= 0) *hetero_to = hetero_packets(pipe)[hetero_at]; \
+    if (hetero_at >= 0) *hetero_to = hetero_packet(pipe, hetero_at); \
     hetero_at < 0 ? -1 : 0; })
 #define hetero_write_pipe_4(pipe, id, index, from) ({ \
     int hetero_at = hetero_slot(hetero_ends(pipe), id, index); \
     __typeof__(&*from) hetero_from = from; \
-    if (hetero_at >= 0) hetero_packets(pipe)[hetero_at] = *hetero_from; \
+    if (hetero_at >= 0) hetero_packet(pipe, hetero_at) = *hetero_from; \
     hetero_at < 0 ? -1 : 0; })
 #define hetero_read_pipe_2(pipe, to) hetero_read_pipe_4(pipe, hetero_reserve_read_pipe_2(pipe, 1), 0, to)
 #define hetero_write_pipe_2(pipe, from) hetero_write_pipe_4(pipe, hetero_reserve_write_pipe_2(pipe, 1), 0, from)

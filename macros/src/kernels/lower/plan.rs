@@ -17,6 +17,8 @@ pub struct Plan<'a, 'tu> {
     /// The offsets of all tokens that the edits depend on, in order.
     pub places: Vec<usize>,
     pub variables: Variables<'tu>,
+    /// The opening braces of variables' types that need a tag before they can be named.
+    pub untagged: Vec<usize>,
     refusals: Vec<String>,
 }
 
@@ -27,9 +29,9 @@ impl<'a, 'tu> Plan<'a, 'tu> {
         let whole = file.map(|it| {
             SourceRange::new(it.get_offset_location(0), it.get_offset_location(text.len() as u32))
         });
-        let (edits, places, variables, refusals) = Default::default();
+        let (edits, places, variables, untagged, refusals) = Default::default();
         let mut plan =
-            Self { text, tokens: Tokens::new(whole, text), edits, places, variables, refusals };
+            Self { text, tokens: Tokens::new(whole, text), edits, places, variables, untagged, refusals };
         let is_written_here = |it: &Entity| {
             it.get_location().is_some_and(|it| it.get_expansion_location().file == file)
         };
@@ -62,7 +64,7 @@ impl<'a, 'tu> Plan<'a, 'tu> {
         match entity.get_kind() {
             EntityKind::FunctionDecl => self.function(entity),
             EntityKind::TypedefDecl => self.pipe_typedef(entity),
-            EntityKind::VarDecl if is_variable(entity) => return self.variable(entity, item),
+            EntityKind::VarDecl if is_variable(entity) => self.variable(entity, item),
             EntityKind::DeclRefExpr => self.reference(entity),
             EntityKind::CallExpr => self.call(entity),
             EntityKind::BlockExpr => {

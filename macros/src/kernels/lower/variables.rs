@@ -3,14 +3,16 @@
 //! A declaration becomes an unused typedef, which keeps any struct that it defines. Its initial
 //! value becomes a `constant` at program scope, which a kernel copies to the buffer at `load`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
+use std::ops::Range;
 
-use clang::{Entity, EntityKind, EntityVisitResult, Type, TypeKind};
+use clang::{Entity, EntityKind, EntityVisitResult, EvaluationResult, Type, TypeKind};
 
 use super::edits::{name_offset, span_of};
 use super::plan::Plan;
 use crate::kernels::signature::GLOBAL;
+use crate::kernels::types::unqualified;
 
 #[derive(Default)]
 pub struct Variables<'tu> {
@@ -66,6 +68,10 @@ impl<'tu> Plan<'_, 'tu> {
         };
         let (start, name) = (name_offset(expression), variable.get_name().unwrap_or_default());
         self.places.push(start);
+        // A constant may be the length of an array, or the label of a case.
+        if let Some(value) = self.integer_constant(variable, start) {
+            return self.edits.replace(start..start + name.len(), value);
+        }
         match self.variables.locate(variable) {
             Some((offset, ty)) => {
                 let place = format!(
@@ -100,10 +106,14 @@ impl<'tu> Plan<'_, 'tu> {
         }
         self.edits.replace(at..at + name.len(), format!("hetero_was_{name}_{at}"));
         let Some((offset, ty)) = self.variables.locate(variable) else { return };
-        if ty.get_display_name().contains("(unnamed")
-            || ty.get_display_name().contains("(anonymous")
-        {
-            return self.refuse(variable, "this variable's type needs a name: give it a `typedef`");
+        if ["(unnamed", "(anonymous"].iter().any(|it| ty.get_display_name().contains(it)) {
+            let brace = self.tokens.from(start).find(|(_, token)| *token == "{");
+            match brace.filter(|(brace, _)| brace.start < at) {
+                Some((brace, _)) => self.untagged.push(brace.start),
+                None if is_first => self.refuse(variable, "this variable's type needs a `typedef`"),
+                None => {}
+            }
+            return;
         }
 
         let size = ty.get_sizeof().unwrap_or(0);
@@ -118,9 +128,8 @@ impl<'tu> Plan<'_, 'tu> {
             .take_while(|(it, _)| it.end <= span.end)
             .find(|(_, token)| *token == "=");
         if let Some((equals, _)) = equals {
-            self.check_initial_value(variable, ty);
             let (value, constant) =
-                (self.tokens.line(equals.end..span.end), format!("hetero_initial_{at}"));
+                (self.initial_value(variable, equals.end..span.end), format!("hetero_initial_{at}"));
             self.edits.replace(equals.start..span.end, "");
             let plain = ty.get_display_name().replace("__global", "").replace("volatile ", "");
             let _ = write!(after, " constant __typeof__({plain}) {constant} = {value};");
@@ -135,18 +144,39 @@ impl<'tu> Plan<'_, 'tu> {
         self.edits.insert(semicolon.map_or(end, |(semicolon, _)| semicolon.end), after);
     }
 
-    fn check_initial_value(&mut self, variable: Entity<'tu>, ty: Type) {
-        let mut names_variable = false;
+    /// The tokens of `range` on one line, with integer constants filled in.
+    fn initial_value(&mut self, variable: Entity<'tu>, range: Range<usize>) -> String {
+        let is_pointer = |it: Type| it.get_canonical_type().get_kind() == TypeKind::Pointer;
+        let (mut constants, mut is_known) = (BTreeMap::new(), !variable.get_type().is_some_and(is_pointer));
         variable.visit_children(|child, _| {
-            names_variable |= child.get_kind() == EntityKind::DeclRefExpr
-                && child.get_reference().is_some_and(is_variable);
+            let is_use = child.get_kind() == EntityKind::DeclRefExpr && range.contains(&name_offset(child));
+            if let Some(named) = child.get_reference().filter(|&it| is_use && is_variable(it)) {
+                match self.integer_constant(named, name_offset(child)) {
+                    Some(value) => _ = constants.insert(span_of(child).start, (span_of(child).end, value)),
+                    None => is_known = false,
+                }
+            }
             EntityVisitResult::Recurse
         });
-        if names_variable || ty.get_canonical_type().get_kind() == TypeKind::Pointer {
-            self.refuse(
-                variable,
-                "an initial value that is an address, or names a variable, is not emulated",
-            );
+        if !is_known {
+            self.refuse(variable, "an initial value that is an address, or names a variable, is not emulated");
         }
+        let (mut line, mut done) = (String::new(), range.start);
+        for (start, (end, value)) in constants {
+            line += &(self.tokens.line(done..start) + &value);
+            done = end;
+        }
+        line + &self.tokens.line(done..range.end)
+    }
+
+    /// The value of a `const` integer that is named at `offset`, unless its address may be taken.
+    fn integer_constant(&self, variable: Entity, offset: usize) -> Option<String> {
+        let ty = variable.get_type().filter(|it| it.is_const_qualified() && !it.is_volatile_qualified())?;
+        let value = match variable.evaluate().filter(|_| self.tokens.before(offset) != "&")? {
+            EvaluationResult::SignedInteger(value) => value as u64,
+            EvaluationResult::UnsignedInteger(value) => value,
+            _ => return None,
+        };
+        Some(format!("(({}){value}UL)", unqualified(ty)))
     }
 }
