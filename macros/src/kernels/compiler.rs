@@ -15,6 +15,11 @@ use super::types::unqualified;
 const SHOWN: usize = 10;
 /// How much of a line is shown on each side of an error.
 const EXCERPT: usize = 100;
+/// What to do about errors that have these words.
+const HELP: [(&str, &str); 2] = [
+    ("unknown type name", "name a Rust type by `use` in this module, or a macro in `define(...)`"),
+    ("file not found", "add the header's folder to `include = [...]`"),
+];
 /// libclang does not show the `kernel` keyword, so this makes it leave a mark.
 const MARK_KERNELS: [&str; 2] =
     ["-D__kernel=__attribute__((annotate(\"kernel\"))) __kernel", "-Dkernel=__kernel"];
@@ -149,6 +154,9 @@ pub fn join(errors: &[String]) -> String {
     let mut joined = errors[..errors.len().min(SHOWN)].join("\n");
     if errors.len() > SHOWN {
         let _ = write!(joined, "\nand {} more errors", errors.len() - SHOWN);
+    }
+    for (_, help) in HELP.iter().filter(|(words, _)| errors.iter().any(|it| it.contains(words))) {
+        let _ = write!(joined, "\nhelp: {help}");
     }
     joined
 }

@@ -36,7 +36,8 @@ pub fn bindings(module: &Ident, arguments: &Arguments, program: &Program) -> Tok
         #lints
         pub fn load(device: &::hetero::Device) -> ::hetero::Result<Kernels> {
             static SOURCE: ::hetero::__private::Source = #source;
-            ::hetero::__private::Program::load(device, &SOURCE).map(Kernels)
+            // SAFETY: the source is the macro's own.
+            unsafe { ::hetero::__private::Program::load(device, &SOURCE) }.map(Kernels)
         }
 
         #lints

@@ -135,10 +135,7 @@ impl<'tu> Types<'_, 'tu> {
         let mut member = |field: Entity<'tu>| {
             let name = field.get_name().filter(|name| is_identifier(name)).unwrap_or_default();
             let within = |problem: &str| format!("in the field `{name}` of `{parent}`, {problem}");
-            let ty = field
-                .get_type()
-                .filter(|_| !field.is_bit_field())
-                .ok_or_else(|| within("Rust has no bit-fields"))?;
+            let ty = field.get_type().ok_or_else(|| within("the type is not known"))?;
             let bound =
                 self.bind(ty, &format!("{parent}_{name}")).map_err(|problem| within(&problem))?;
             let (offset, size) =

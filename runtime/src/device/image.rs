@@ -11,6 +11,13 @@ use crate::error::{Result, ensure};
 use crate::vector::Half;
 
 /// An image of `D` dimensions in a device's memory. Its pixels run fastest along the first.
+///
+/// ```
+/// # let device = hetero::Device::new()?;
+/// let image = hetero::Image2d::from_slice(&device, &[0.0_f32, 0.5, 1.0, 1.5], [2, 2])?;
+/// assert_eq!(image.to_vec()?[2], 1.0);
+/// # Ok::<(), hetero::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Image<P, const D: usize> {
     handle: Handle,
@@ -71,7 +78,7 @@ channels! {
 
 impl<P: Pixel, const D: usize> Image<P, D> {
     /// An image of `size`, width first, that holds `pixels`.
-    pub fn from_slice(device: &Device, size: [usize; D], pixels: &[P]) -> Result<Self> {
+    pub fn from_slice(device: &Device, pixels: &[P], size: [usize; D]) -> Result<Self> {
         Self::check_size(device, size)?;
         let (order, channel) = P::FORMAT;
         let handle = device.queue().create_image(D, in_three(size), order, channel);
@@ -84,7 +91,7 @@ impl<P: Pixel, const D: usize> Image<P, D> {
 
     /// An image of `size`, width first, with `pixel` everywhere.
     pub fn from_elem(device: &Device, pixel: P, size: [usize; D]) -> Result<Self> {
-        Self::from_slice(device, size, &vec![pixel; Self::check_size(device, size)?])
+        Self::from_slice(device, &vec![pixel; Self::check_size(device, size)?], size)
     }
 
     /// Returns the number of pixels.

@@ -18,7 +18,29 @@ const MAX_EMULATED_PACKET: usize = 1 << 16;
 
 /// A first-in, first-out queue of packets between kernels, on any device.
 ///
-/// What one launch writes, later launches can read.
+/// What one launch writes, later launches can read. Where the driver has no pipes, this is a ring in
+/// a buffer, and [`#[kernels]`](crate::kernels) rewrites the source to suit.
+///
+/// ```
+/// #[hetero::kernels(source = "
+///     kernel void put(write_only pipe int out, int value) { write_pipe(out, &value); }
+///     kernel void take(read_only pipe int in, global int *value) { read_pipe(in, value); }
+/// ")]
+/// mod relay {}
+///
+/// # fn main() -> hetero::Result<()> {
+/// let device = hetero::Device::new()?;
+/// let (kernels, mut pipe) = (relay::load(&device)?, hetero::Pipe::new(&device, 16)?);
+/// let mut value = hetero::DeviceVec::from_elem(&device, 0, 1)?;
+/// // SAFETY: `value` holds the one element that is written.
+/// unsafe {
+///     kernels.put(1, pipe.writer(), 7)?;
+///     kernels.take(1, pipe.reader(), &mut value)?;
+/// }
+/// assert_eq!(value.get(0)?, 7);
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Debug)]
 pub struct Pipe<T> {
     handle: Handle,

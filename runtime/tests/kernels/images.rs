@@ -26,7 +26,7 @@ mod source {}
 fn a_kernel_reads_one_image_and_writes_another() -> Result<()> {
     let device = Device::new()?;
     let pixel = |n: u8| [n, n + 10, n + 20, n + 30];
-    let from = Image2d::from_slice(&device, [3, 2], &[0, 1, 2, 3, 4, 5].map(pixel))?;
+    let from = Image2d::from_slice(&device, &[0, 1, 2, 3, 4, 5].map(pixel), [3, 2])?;
     let mut to = Image2d::from_elem(&device, [0_u8; 4], [2, 3])?;
     unsafe { source::load(&device)?.transpose(from.size(), &from, &mut to)? };
     assert_eq!(to.to_vec()?, [0, 3, 1, 4, 2, 5].map(pixel));
@@ -37,7 +37,7 @@ fn a_kernel_reads_one_image_and_writes_another() -> Result<()> {
 fn samplers_filter_and_wrap() -> Result<()> {
     let device = Device::new()?;
     let (kernels, mut values) = (source::load(&device)?, DeviceVec::from_elem(&device, 0.0, 4)?);
-    let image = Image2d::from_slice(&device, [2, 1], &[2.0_f32, 4.0])?;
+    let image = Image2d::from_slice(&device, &[2.0_f32, 4.0], [2, 1])?;
     let samplers = [
         (Sampler::new(&device, Addressing::ClampToEdge, Filter::Linear)?, 1.0),
         (Sampler::new(&device, Addressing::ClampToEdge, Filter::Nearest)?, 9.0),
@@ -56,7 +56,7 @@ fn volumes_and_rows_of_normalized_pixels() -> Result<()> {
     let device = Device::new()?;
     let mut volume = Image3d::from_elem(&device, 0_i32, [2, 3, 4])?;
     volume.copy_from_slice(&Vec::from_iter(-22..2))?;
-    let table = Image1d::from_slice(&device, [2], &[[Normalized(0_u8); 4], [Normalized(255); 4]])?;
+    let table = Image1d::from_slice(&device, &[[Normalized(0_u8); 4], [Normalized(255); 4]], [2])?;
     let mut value = DeviceVec::from_elem(&device, 0.0, 1)?;
     unsafe { source::load(&device)?.look_up(1, &volume, &table, &mut value)? };
     assert_eq!((value.get(0)?, volume.to_vec()?), (1.0, Vec::from_iter(-22..2)));
@@ -67,7 +67,7 @@ fn volumes_and_rows_of_normalized_pixels() -> Result<()> {
 fn impossible_images_and_samplers_are_errors() -> Result<()> {
     let device = Device::new()?;
     refused(
-        Image2d::from_slice(&device, [3, 2], &[0_u8; 5]),
+        Image2d::from_slice(&device, &[0_u8; 5], [3, 2]),
         ErrorKind::Length,
         &["6 pixels", "5"],
     );

@@ -30,8 +30,15 @@ impl<'a, 'tu> Plan<'a, 'tu> {
             SourceRange::new(it.get_offset_location(0), it.get_offset_location(text.len() as u32))
         });
         let (edits, places, variables, untagged, refusals) = Default::default();
-        let mut plan =
-            Self { text, tokens: Tokens::new(whole, text), edits, places, variables, untagged, refusals };
+        let mut plan = Self {
+            text,
+            tokens: Tokens::new(whole, text),
+            edits,
+            places,
+            variables,
+            untagged,
+            refusals,
+        };
         let is_written_here = |it: &Entity| {
             it.get_location().is_some_and(|it| it.get_expansion_location().file == file)
         };

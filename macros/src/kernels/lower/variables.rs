@@ -128,8 +128,10 @@ impl<'tu> Plan<'_, 'tu> {
             .take_while(|(it, _)| it.end <= span.end)
             .find(|(_, token)| *token == "=");
         if let Some((equals, _)) = equals {
-            let (value, constant) =
-                (self.initial_value(variable, equals.end..span.end), format!("hetero_initial_{at}"));
+            let (value, constant) = (
+                self.initial_value(variable, equals.end..span.end),
+                format!("hetero_initial_{at}"),
+            );
             self.edits.replace(equals.start..span.end, "");
             let plain = ty.get_display_name().replace("__global", "").replace("volatile ", "");
             let _ = write!(after, " constant __typeof__({plain}) {constant} = {value};");
@@ -147,19 +149,24 @@ impl<'tu> Plan<'_, 'tu> {
     /// The tokens of `range` on one line, with integer constants filled in.
     fn initial_value(&mut self, variable: Entity<'tu>, range: Range<usize>) -> String {
         let is_pointer = |it: Type| it.get_canonical_type().get_kind() == TypeKind::Pointer;
-        let (mut constants, mut is_known) = (BTreeMap::new(), !variable.get_type().is_some_and(is_pointer));
+        let (mut constants, mut is_known) =
+            (BTreeMap::new(), !variable.get_type().is_some_and(is_pointer));
         variable.visit_children(|child, _| {
-            let is_use = child.get_kind() == EntityKind::DeclRefExpr && range.contains(&name_offset(child));
+            let is_use =
+                child.get_kind() == EntityKind::DeclRefExpr && range.contains(&name_offset(child));
             if let Some(named) = child.get_reference().filter(|&it| is_use && is_variable(it)) {
-                match self.integer_constant(named, name_offset(child)) {
-                    Some(value) => _ = constants.insert(span_of(child).start, (span_of(child).end, value)),
-                    None => is_known = false,
-                }
+                let Range { start, end } = span_of(child);
+                let value = self.integer_constant(named, start);
+                is_known &= value.is_some();
+                constants.extend(value.map(|value| (start, (end, value))));
             }
             EntityVisitResult::Recurse
         });
         if !is_known {
-            self.refuse(variable, "an initial value that is an address, or names a variable, is not emulated");
+            self.refuse(
+                variable,
+                "an initial value that is an address, or names a variable, is not emulated",
+            );
         }
         let (mut line, mut done) = (String::new(), range.start);
         for (start, (end, value)) in constants {
@@ -171,7 +178,9 @@ impl<'tu> Plan<'_, 'tu> {
 
     /// The value of a `const` integer that is named at `offset`, unless its address may be taken.
     fn integer_constant(&self, variable: Entity, offset: usize) -> Option<String> {
-        let ty = variable.get_type().filter(|it| it.is_const_qualified() && !it.is_volatile_qualified())?;
+        let ty = variable
+            .get_type()
+            .filter(|it| it.is_const_qualified() && !it.is_volatile_qualified())?;
         let value = match variable.evaluate().filter(|_| self.tokens.before(offset) != "&")? {
             EvaluationResult::SignedInteger(value) => value as u64,
             EvaluationResult::UnsignedInteger(value) => value,

@@ -39,8 +39,12 @@ struct WithOffsets {
 }
 
 impl Program {
-    /// Builds `source` for `device`.
-    pub fn load(device: &Device, source: &'static Source) -> Result<Self> {
+    /// Builds `source` for `device`, and gives its variables their initial values.
+    ///
+    /// # Safety
+    ///
+    /// `source` must be as the macro made it.
+    pub unsafe fn load(device: &Device, source: &'static Source) -> Result<Self> {
         Self::build(device, source)
             .map_err(|error| error.context(format_args!("loading `{}`", source.name)))
     }
