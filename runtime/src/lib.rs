@@ -158,4 +158,10 @@ mod manual {
     #[cfg(feature = "mpi")]
     #[doc = include_str!("../../docs/datatypes.md")]
     mod datatypes {}
+    #[cfg(feature = "opencl")]
+    #[doc = include_str!("../../docs/kernels.md")]
+    mod kernels {}
+    #[cfg(feature = "opencl")]
+    #[doc = include_str!("../../docs/pipes.md")]
+    mod pipes {}
 }
