@@ -29,6 +29,10 @@ pub fn is_capitalised(path: &Path) -> bool {
     last.is_some_and(|name| name.trim_start_matches('_').starts_with(char::is_uppercase))
 }
 
+fn is_constant(outer: &Path) -> bool {
+    is_capitalised(outer) || outer.segments.len() > 1
+}
+
 /// The path under any fields and dereferences.
 fn root(expr: &Expr) -> Option<&Path> {
     match expr {
@@ -100,7 +104,7 @@ impl Translator {
 
     /// As with a closure, only the field that is used is captured.
     fn outer(&mut self, expr: &Expr, root: &Path) -> Place {
-        if is_capitalised(root) || root.segments.len() > 1 {
+        if is_constant(root) {
             let Value { host, c, .. } = self.constant(expr);
             return Place {
                 setup: host!(expr => if false { #host; }),
@@ -114,6 +118,9 @@ impl Translator {
     }
 
     pub fn read(&mut self, expr: &Expr) -> Value {
+        if self.outer_root(expr).is_some_and(is_constant) {
+            return self.constant(expr);
+        }
         let Place { setup, host, c } = self.place(expr);
         self.temporary(expr, host!(expr => { #setup #host }), |_| c)
     }

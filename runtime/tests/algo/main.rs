@@ -1,0 +1,46 @@
+//! Device vectors, ops and algorithms, each held to plain Rust on the host and on a device.
+
+#![cfg(feature = "opencl")]
+
+#[macro_use]
+mod support;
+
+#[path = "../drivers/mod.rs"]
+mod drivers;
+mod failures;
+mod families;
+mod limits;
+mod numbers;
+mod primitives;
+mod syntax;
+mod vectors;
+
+fn gpu_shape() -> (&'static str, std::ffi::OsString) {
+    ("HETERO_SHAPE", "gpu".into())
+}
+
+#[test]
+fn the_gpu_shape_gives_the_same_results() {
+    drivers::rerun([gpu_shape()], &["primitives::"]);
+}
+
+#[test]
+fn the_gpu_shape_works_with_groups_of_one() {
+    let variables = [gpu_shape(), ("POCL_MAX_WORK_GROUP_SIZE", "1".into())];
+    drivers::rerun(variables, &["primitives::words"]);
+}
+
+#[test]
+fn the_gpu_shape_has_no_race_or_bad_access() {
+    if let Some(mut variables) = drivers::oclgrind() {
+        variables.push(gpu_shape());
+        drivers::rerun(variables, &["primitives::", "families::", "failures::"]);
+    }
+}
+
+#[test]
+fn another_compiler_gives_the_same_results() {
+    if let Some(variables) = drivers::intel("auto") {
+        drivers::rerun(variables, &["numbers::", "syntax::", "primitives::words"]);
+    }
+}

@@ -1,0 +1,74 @@
+//! `DeviceVec` behaves as `Vec` does.
+
+use hetero::{DeviceVec, ErrorKind};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::support::{DEVICE, Element, Padded, random};
+
+proptest! {
+    #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_edits_match_those_of_a_vec(edits in prop::collection::vec((0..11, 0..40_usize, any::<u64>()), 0..40)) {
+        let (mut host, mut device) = (Vec::new(), DeviceVec::new(&DEVICE));
+        for (edit, at, bits) in edits {
+            let (value, inside) = (Padded::from_bits(bits), at % host.len().max(1));
+            match edit {
+                0 => device.push(value).map(|()| host.push(value))?,
+                1 => prop_assert_eq!(device.pop()?, host.pop()),
+                2 => device.resize(at, value).map(|()| host.resize(at, value))?,
+                3 => device.extend(random(at, bits)).map(|()| host.extend(random::<Padded>(at, bits)))?,
+                4 => device.insert(inside, value).map(|()| host.insert(inside, value))?,
+                5 if !host.is_empty() => prop_assert_eq!(device.remove(inside)?, host.remove(inside)),
+                6 if !host.is_empty() => device.slice_mut(inside..).set(0, value).map(|()| host[inside] = value)?,
+                7 => prop_assert_eq!(device.get(at).ok(), host.get(at).copied()),
+                8 => {
+                    device.reserve(at)?;
+                    prop_assert!(device.capacity() >= host.len() + at);
+                }
+                9 => device = device.try_clone()?,
+                _ => {
+                    device.truncate(at);
+                    host.truncate(at);
+                }
+            }
+            prop_assert_eq!(&device.to_vec()?, &host);
+        }
+    }
+}
+
+#[test]
+fn growth_is_amortised() -> hetero::Result<()> {
+    let (mut vector, mut capacities) = (DeviceVec::new(&DEVICE), Vec::new());
+    for value in 0..1000 {
+        vector.push(value)?;
+        capacities.push(vector.capacity());
+    }
+    capacities.dedup();
+    assert!(capacities.len() <= 11, "{capacities:?}");
+    Ok(())
+}
+
+#[test]
+fn a_failed_edit_changes_nothing() -> hetero::Result<()> {
+    let mut vector = DeviceVec::from_slice(&DEVICE, &[1, 2])?;
+    let errors = [
+        vector.insert(3, 0),
+        vector.remove(2).map(drop),
+        vector.set(2, 0),
+        vector.resize(usize::MAX, 0),
+    ];
+    assert_eq!(errors.map(|it| it.unwrap_err().kind()), [ErrorKind::Length; 4]);
+    assert_eq!(vector.to_vec()?, [1, 2]);
+    Ok(())
+}
+
+#[test]
+fn the_source_of_an_upload_may_change_at_once() -> hetero::Result<()> {
+    let mut source = vec![7_u8; 1 << 24];
+    let vector = DeviceVec::from_slice(&DEVICE, &source)?;
+    source.fill(0);
+    assert!(vector.to_vec()?.iter().all(|&it| it == 7));
+    Ok(())
+}
