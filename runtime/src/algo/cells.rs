@@ -63,7 +63,8 @@ impl<'a, T: Datatype, H> Stored<'a, T, H> {
 
     fn describe_read(&self, source: &mut Source) -> Hole {
         let holes = [Hole::Type(T::LAYOUT), self.pointer(source)];
-        source.function("$0 $NAME(CONTEXT, u64 i) { return $1[i]; }", &holes)
+        source
+            .function("$0 $NAME(CONTEXT, u64 i) { return sizeof($0) ? $1[i] : ZERO($0); }", &holes)
     }
 }
 
@@ -115,7 +116,7 @@ impl<T: Datatype> Function<(usize, T)> for Cells<'_, T> {
     fn describe(&self, source: &mut Source) -> Hole {
         let holes = [Hole::Type(<()>::LAYOUT), Hole::Type(T::LAYOUT), self.pointer(source)];
         source.function(
-            "$0 $NAME(CONTEXT, u64 i, $1 value) { $2[i] = value; return ZERO($0); }",
+            "$0 $NAME(CONTEXT, u64 i, $1 value) { if (sizeof($1)) $2[i] = value; return ZERO($0); }",
             &holes,
         )
     }

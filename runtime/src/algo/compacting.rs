@@ -81,15 +81,47 @@ pub fn partition<P, T: Datatype>(
     test: impl Function<(T,), Output = bool>,
 ) -> Result<usize> {
     let data = data.target().cells();
-    let (domain, holds) = (data.domain(), op!(|i: usize| test.call(data.call(i))));
-    let count = domain.count(holds)?;
+    let (domain, len) = (data.domain(), data.len());
     data.with_spare(|spare| {
+        // The others go backwards from the end, since it is not yet known where they start.
         let emit = op!(|i: usize, before: usize, after: usize| {
-            spare.call(true, if after > before { before } else { count + i - before }, data.call(i))
+            let to = if after != before { before } else { len - 1 - (i - before) };
+            spare.call(true, to, data.call(i))
         });
-        domain.scan(Some(0), op!(|i: usize| holds.call(i) as usize), Sum, emit)?;
-        domain.map(spare, data).map(|()| count)
+        let count = enumerate(&domain, op!(|i: usize| test.call(data.call(i))), emit)?;
+        let load = op!(|i: usize| spare.call(if i < count { i } else { len - 1 - (i - count) }));
+        domain.map(load, data).map(|()| count)
     })
+}
+
+/// Writes the elements for which `test` holds to one output and the others to the other, and
+/// counts each. The outputs must be at least that long, and the rest of them is left alone.
+pub fn partition_copy<P, I: Input<P>>(
+    input: I,
+    passed: &mut (impl Output<P, Item = I::Item> + ?Sized),
+    failed: &mut (impl Output<P, Item = I::Item> + ?Sized),
+    test: impl Function<I::Arguments, Output = bool>,
+) -> Result<(usize, usize)> {
+    let (Sequence { domain, at }, test) = (input.open()?, I::spread(test));
+    let (passed, failed) = (passed.target().cells(), failed.target().cells());
+    let domain = domain.beside(&passed.domain())?.beside(&failed.domain())?;
+    let emit = op!(|i: usize, before: usize, after: usize| {
+        let element = at.call(i);
+        passed.call(after != before, before, element);
+        failed.call(after == before, i - before, element);
+    });
+    let count = enumerate(&domain, op!(|i: usize| test.call(at.call(i))), emit)?;
+    Ok((check_room(count, passed.len())?, check_room(domain.len - count, failed.len())?))
+}
+
+/// Tells `emit` how many flags are true before each index and up to it, and counts them all.
+fn enumerate(
+    domain: &Domain,
+    flags: impl At<bool>,
+    emit: impl Function<(usize, usize, usize)>,
+) -> Result<usize> {
+    let count = domain.scan_to_total(Some(0), op!(|i: usize| flags.call(i) as usize), Sum, emit)?;
+    Ok(count.unwrap_or(0))
 }
 
 pub(super) fn starts_of_runs<T: Comparable>(at: impl At<T>) -> impl At<bool> {
@@ -112,8 +144,7 @@ fn compact<T: Datatype>(
         before,
         at.call(i)
     ));
-    let count = domain.scan_to_total(Some(0), op!(|i: usize| keep.call(i) as usize), Sum, emit)?;
-    check_room(count.unwrap_or(0), output.len())
+    check_room(enumerate(domain, keep, emit)?, output.len())
 }
 
 fn retain<T: Datatype>(data: Cells<T>, keep: impl At<bool>) -> Result<usize> {

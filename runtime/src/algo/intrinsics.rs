@@ -1,5 +1,6 @@
 //! The few steps of algorithms that `op!` cannot express, each written for both places.
 
+use super::cells::Cells;
 use crate::__private::op::{Fault, Source, op};
 use crate::ops::fault::Cause;
 use crate::ops::order::total_order;
@@ -18,8 +19,18 @@ fn intrinsic<A, R: Datatype>(
         source.may_fault |= may_fault;
         source.function(text, &[Hole::Type(layout)])
     };
-    // SAFETY: each text in this file has its closure's signature, and touches no memory.
+    // SAFETY: each text that is passed here has its closure's signature, and touches no memory.
     unsafe { op(on_host, on_device) }
+}
+
+/// Says that the cell at an index will soon be written.
+pub fn prefetch<T: Datatype>(cells: Cells<T>) -> impl Function<(usize,), Output = ()> {
+    let on_device = move |source: &mut Source| {
+        let holes = [Hole::Type(<()>::LAYOUT), cells.pointer(source)];
+        source.function("$0 $NAME(CONTEXT, u64 i) { PREFETCH($1 + i); return ZERO($0); }", &holes)
+    };
+    // SAFETY: the text has the closure's signature, and a hint touches no memory.
+    unsafe { op(|_| Ok(()), on_device) }
 }
 
 /// `index as T`.

@@ -44,7 +44,7 @@ pub fn count_if<P, I: Input<P>>(
 }
 
 impl Domain {
-    pub(super) fn count(&self, holds: impl At<bool>) -> Result<usize> {
+    fn count(&self, holds: impl At<bool>) -> Result<usize> {
         Ok(self.fold(None, op!(|i: usize| holds.call(i) as usize), Sum)?.unwrap_or(0))
     }
 }

@@ -3,7 +3,7 @@
 use super::backend;
 use super::cells::Cells;
 use super::input::{At, Domain};
-use super::intrinsics::{consistent, precedes, radix_key};
+use super::intrinsics::{consistent, precedes, prefetch, radix_key};
 use super::storage::{Output, Target};
 use crate::datatype::Shape;
 use crate::device::Scratch;
@@ -138,7 +138,9 @@ impl<'a, K: Datatype, V: Datatype> Records<'a, K, V> {
         });
         self.in_passes(shifts, |shift, from, to| {
             let digit = op!(|(key, _): (K, V)| (bits.call(key) >> shift) as u8);
-            backend::distribute(device, domain.len, from.load(), digit, to.store())
+            let (key, value) = (prefetch(to.keys), prefetch(to.values));
+            let prepare = op!(|i: usize| (key.call(i), value.call(i)));
+            backend::distribute(device, domain.len, from.load(), digit, prepare, to.store())
         })
     }
 

@@ -5,7 +5,7 @@ mod image;
 pub mod interop;
 pub(crate) mod kernel;
 mod pipe;
-mod quirks;
+pub(crate) mod quirks;
 mod scratch;
 mod select;
 mod slice;

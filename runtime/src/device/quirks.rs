@@ -36,6 +36,11 @@ pub(super) fn before_wrapping(device: &Device, kernel: &str) -> String {
     }
 }
 
+/// Oclgrind cannot run all that its own optimiser or inliner makes of an op.
+pub(crate) fn options_for_ops(device: &Device) -> &'static str {
+    if device.info().platform == "Oclgrind" { "-cl-opt-disable -DFUNCTION=static" } else { "" }
+}
+
 /// Oclgrind's messages ignore the `#line` marks of `code`, so this applies them.
 pub(super) fn with_users_lines(error: Error, code: &str) -> Error {
     let relocate = |message: &str| {

@@ -8,12 +8,12 @@ use crate::support::{DEVICE, random};
 /// Checks that a call fails in both places, and gives what its first slice then holds in each.
 macro_rules! fails {
     ($kind:ident, $text:expr, $($call:tt)*) => {
-        in_each_place!($($call)*).map(|outcome| {
+        Vec::from_iter(in_each_place!($($call)*).map(|outcome| {
             let error = outcome.0.unwrap_err();
             assert_eq!(error.kind(), ErrorKind::$kind, "{error}");
             assert!(error.to_string().contains($text), "{error}");
             outcome.1
-        })
+        }))
     };
 }
 

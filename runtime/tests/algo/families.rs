@@ -150,6 +150,10 @@ fn compacting() {
         let (count, parted) = both!(a = values => algo::partition(a, op!(|it: Padded| it.tag > 1)));
         let (front, back): (Vec<_>, Vec<_>) = values.iter().copied().partition(|it| it.tag > 1);
         assert_eq!(parted.split_at(count), (&front[..], &back[..]));
+        let found = both!(a = values, b = parted[..back.len()], c = values[..count] => {
+            algo::partition_copy(&*a, b, c, op!(|it: Padded| it.tag <= 1))
+        });
+        assert_eq!((found.0, &found.2, &found.3), ((back.len(), count), &back, &front));
     }
 }
 

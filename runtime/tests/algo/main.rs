@@ -33,8 +33,13 @@ fn the_gpu_shape_works_with_groups_of_one() {
 #[test]
 fn the_gpu_shape_has_no_race_or_bad_access() {
     if let Some(mut variables) = drivers::oclgrind() {
-        variables.push(gpu_shape());
-        drivers::rerun(variables, &["primitives::", "families::", "failures::"]);
+        // Small groups let short inputs span several tiles and parts.
+        variables.extend([gpu_shape(), ("OCLGRIND_MAX_WGSIZE", "8".into())]);
+        // The simulator runs one kernel at a time.
+        drivers::rerun(
+            variables,
+            &["primitives::", "families::", "failures::", "--test-threads=1"],
+        );
     }
 }
 

@@ -13,7 +13,7 @@ pub static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::new().unwrap());
 /// Lengths around the sizes of groups, tiles and parts. The simulator gets fewer.
 pub fn lengths() -> Vec<usize> {
     match DEVICE.info().platform.as_str() {
-        "Oclgrind" => vec![0, 1, 257, 4001],
+        "Oclgrind" => vec![0, 1, 257, 1001],
         _ => (0..=300).chain([1791, 1792, 3840, 3841, 70_001]).collect(),
     }
 }

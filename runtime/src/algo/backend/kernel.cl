@@ -1,5 +1,7 @@
 // What every generated kernel and function is written with.
 
+// Not every driver obeys `-w`.
+#pragma clang diagnostic ignored "-Weverything"
 // Rust rounds a * b before it adds c.
 #pragma OPENCL FP_CONTRACT OFF
 #ifdef cl_khr_fp64
@@ -22,7 +24,9 @@ typedef struct {
     u64 index, len;
 } Fault;
 
+#ifndef FUNCTION
 #define FUNCTION static inline __attribute__((always_inline))
+#endif
 #define CONTEXT Fault *fault, global Fault *report, global const u8 *spilled OWN_CONTEXT
 #define PASS fault, report, spilled OWN_PASS
 
@@ -36,15 +40,22 @@ typedef struct {
 #define STOP_AT_FAULT if (fault->cause) return result;
 #define ZERO(type) ((struct { char first; type value; }){0}).value
 
-#define PART_START(part) ((part) * PART)
-#define PART_END(part) min((u64)LEN, (u64)((part) + 1) * PART)
+#define PART_START(part) ((part) ? FIRST_PART + ((part) - 1) * PART : 0)
+#define PART_END(part) min((u64)LEN, (u64)(FIRST_PART + (part) * PART))
 
 // A CPU cannot predict the condition, but stores cheaply to a line of its own.
 #define STORE_IF(type, condition, to, value) \
-    if (CPU_SHAPE && sizeof(type) <= 128) \
+    if (CPU_SHAPE && sizeof(type) && sizeof(type) <= 128) \
         *((condition) ? (to) : (global type *)((global u8 *)report + 128 * (1 + get_group_id(0)))) = value; \
-    else if (condition) \
+    else if (sizeof(type) && (condition)) \
         *(to) = value
+
+// PoCL's `prefetch` does nothing.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define PREFETCH(pointer) __builtin_prefetch((void *)(size_t)(pointer), 1, 2)
+#else
+#define PREFETCH(pointer) prefetch((global const u8 *)(pointer), 1)
+#endif
 
 FUNCTION void fail(Fault *fault, u32 cause) {
     if (!fault->cause) fault->cause = cause;

@@ -9,6 +9,7 @@ use super::render;
 use super::tuning::{Shape, Tuning};
 use crate::algo::cells::Cells;
 use crate::algo::input::At;
+use crate::device::quirks;
 use crate::device::sys::Handle;
 use crate::device::sys::memory::Range;
 use crate::device::sys::program::{Kernel, Program};
@@ -112,8 +113,19 @@ impl<'a> Launch<'a> {
     pub fn divide(&mut self, most: usize) -> usize {
         let Tuning { group, items, .. } = self.tuning();
         let part = self.len.div_ceil(most).next_multiple_of(group * items);
-        self.value("PART", &part);
-        self.len.div_ceil(part)
+        self.define_parts(part, part)
+    }
+
+    /// Like `divide`, with half a part more in front.
+    pub fn divide_with_lead(&mut self, most: usize) -> usize {
+        let lead = self.len.div_ceil(2 * most + 1);
+        self.define_parts(lead, 2 * lead)
+    }
+
+    fn define_parts(&mut self, first: usize, others: usize) -> usize {
+        self.value("FIRST_PART", &first);
+        self.value("PART", &others);
+        1 + self.len.saturating_sub(first).div_ceil(others)
     }
 
     /// Runs each named kernel on its number of groups, and waits only if an op can fail.
@@ -227,8 +239,12 @@ fn build(device: &Device, text: &str) -> Result<Program> {
     } else {
         ""
     };
-    Program::build(device.queue(), text, &format!("-w {rounding}"))
-        .map_err(|error| error.context(format_args!("{device} refused the kernel of an algorithm")))
+    Program::build(
+        device.queue(),
+        text,
+        &format!("-w {rounding} {}", quirks::options_for_ops(device)),
+    )
+    .map_err(|error| error.context(format_args!("{device} refused the kernel of an algorithm")))
 }
 
 /// Leaves the report clear. If it is `initialised`, first takes its fault as an error.

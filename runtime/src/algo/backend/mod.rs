@@ -68,7 +68,10 @@ pub(super) fn scan<T: Datatype>(
         launch.value("FIRST", &first);
     }
     let tuning = launch.tune::<T>()?;
-    let parts = launch.divide(tuning.scan_parts);
+    let parts = match tuning.shape {
+        Shape::Cpu => launch.divide_with_lead(tuning.scan_parts),
+        Shape::Gpu => launch.divide(tuning.scan_parts),
+    };
     let totals = Scratch::<T>::new(device, 1 + parts)?;
     launch.pointer("LAST", totals.view());
     launch.pointer("TOTALS", totals.view().part(1..));
@@ -85,10 +88,12 @@ pub(super) fn distribute<T: Datatype>(
     len: usize,
     load: impl At<T>,
     digit: impl Function<(T,), Output = u8>,
+    prepare: impl Function<(usize,)>,
     store: impl Function<(usize, T)>,
 ) -> Result<()> {
     let mut launch = Launch::over::<T>(device, len, load);
     launch.function("DIGIT", digit);
+    launch.function("PREPARE", prepare);
     launch.function("STORE", store);
     launch.define("DIGITS", Hole::Number(DIGITS));
     let tuning = launch.tune::<T>()?;

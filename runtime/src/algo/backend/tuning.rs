@@ -52,8 +52,7 @@ impl Tuning {
                 items: 1,
                 map_parts: 4 * units,
                 fold_parts: 4 * units,
-                // Each round keeps all cores busy, and the first also finishes one part.
-                scan_parts: units + 1,
+                scan_parts: units,
                 distribute_parts: units,
                 merge_piece: 1 << 12,
             },

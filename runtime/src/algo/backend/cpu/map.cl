@@ -1,6 +1,7 @@
 KERNEL(map) {
     ENTER
     u64 part = get_group_id(0), end = PART_END(part);
+#pragma clang loop interleave_count(4)
     for (u64 i = PART_START(part); i < end; i++) STORE(PASS, i, LOAD(PASS, i));
     LEAVE
 }

@@ -1,27 +1,13 @@
-// Independent totals hide the latency of an op, and fill vector registers. Lanes that take
-// neighbouring elements vectorise best, but only lanes that take consecutive runs keep the order.
-#if COMMUTES
-#define LANES (sizeof(T) <= 8 ? 32 : 1)
-#define INDEX(lane, round) (start + (round) * LANES + (lane))
-#else
-#define LANES (sizeof(T) <= 16 ? 4 : 1)
-#define INDEX(lane, round) (start + (lane) * rounds + (round))
-#endif
-
 FUNCTION T fold_part(CONTEXT, u64 part) {
-    u64 start = PART_START(part), end = PART_END(part), rounds = (end - start) / LANES, i = start + 1;
+    u64 start = PART_START(part), end = PART_END(part);
     T total = LOAD(PASS, start);
-    if (LANES > 1 && rounds) {
-        T lanes[LANES];
-        for (uint lane = 0; lane < LANES; lane++) lanes[lane] = LOAD(PASS, INDEX(lane, 0));
-        for (u64 round = 1; round < rounds; round++)
-            for (uint lane = 0; lane < LANES; lane++)
-                lanes[lane] = COMBINE(PASS, lanes[lane], LOAD(PASS, INDEX(lane, round)));
-        total = lanes[0];
-        for (uint lane = 1; lane < LANES; lane++) total = COMBINE(PASS, total, lanes[lane]);
-        i = start + rounds * LANES;
-    }
-    for (; i < end; i++) total = COMBINE(PASS, total, LOAD(PASS, i));
+#if COMMUTES
+    // Asking for vectors also lets the compiler regroup a sum of floats.
+#pragma clang loop vectorize(enable) interleave_count(4)
+#else
+#pragma clang loop interleave_count(4)
+#endif
+    for (u64 i = start + 1; i < end; i++) total = COMBINE(PASS, total, LOAD(PASS, i));
     return total;
 }
 
@@ -36,6 +22,7 @@ KERNEL(fold) {
 #else
 
 FUNCTION T scan_range(CONTEXT, u64 start, u64 end, T before) {
+#pragma unroll 4
     for (u64 i = start; i < end; i++) {
         T after = COMBINE(PASS, before, LOAD(PASS, i));
         EMIT(PASS, i, before, after);
@@ -45,7 +32,8 @@ FUNCTION T scan_range(CONTEXT, u64 start, u64 end, T before) {
     return before;
 }
 
-// The first part needs no other's total, so it is finished while those are found.
+// The first part needs no other's total, so it is finished while those are found. It is half as
+// long as the others, since a scan is slower than a fold.
 KERNEL(scan_or_fold) {
     ENTER
     u64 part = get_group_id(0);
