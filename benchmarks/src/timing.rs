@@ -7,6 +7,11 @@ use std::time::Instant;
 pub struct Samples(Vec<f64>);
 
 impl Samples {
+    /// Adds the time of a round.
+    pub fn push(&mut self, time: f64) {
+        self.0.push(time);
+    }
+
     /// The median time.
     pub fn median(&self) -> f64 {
         let mut sorted = self.0.clone();
