@@ -16,31 +16,33 @@ pub fn check(kernel: &Kernel, lowered: bool) -> String {
 
 /// A kernel that moves each buffer's pointer by an offset in bytes, and calls this one.
 pub fn with_offsets(kernel: &Kernel, lowered: bool) -> String {
-    let (mut parameters, mut offsets, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut parameters, mut arguments, mut buffers) = (Vec::new(), Vec::new(), 0);
     for (index, kind) in kernel.parameters.iter().map(|it| &it.kind).enumerate() {
         let name = format!("hetero_{index}");
         parameters.push(declare(kind, &name, lowered));
         arguments.push(match kind {
             Kind::Pointer { space: Space::Read | Space::Write, qualifiers, .. } => {
-                offsets.push(format!("ulong {name}_offset"));
-                format!(
-                    "({})(({qualifiers} char *){name} + {name}_offset)",
-                    declare(kind, "", lowered)
-                )
+                let (pointer, offset) = (declare(kind, "", lowered), buffers);
+                buffers += 1;
+                format!("({pointer})(({qualifiers} char *){name} + hetero_offsets.bytes[{offset}])")
             }
             _ => name,
         });
     }
-    if offsets.is_empty() {
+    if buffers == 0 {
         return String::new();
     }
     if lowered {
         parameters.push(HIDDEN_PARAMETERS.into());
         arguments.push(HIDDEN_ARGUMENTS.into());
     }
-    let (name, parameters, arguments) =
-        (&kernel.name, [parameters, offsets].concat().join(", "), arguments.join(", "));
-    format!("kernel void hetero_offset_{name}({parameters}) {{ {name}({arguments}); }}\n")
+    let (name, parameters, arguments) = (&kernel.name, parameters.join(", "), arguments.join(", "));
+    // One argument holds all offsets, since drivers take time for each.
+    let offsets = format!("struct hetero_offsets_{name}");
+    format!(
+        "{offsets} {{ ulong bytes[{buffers}]; }};\n\
+         kernel void hetero_offset_{name}({parameters}, {offsets} hetero_offsets) {{ {name}({arguments}); }}\n"
+    )
 }
 
 fn declare(kind: &Kind, name: &str, lowered: bool) -> String {

@@ -122,9 +122,10 @@ impl<'a> Compiler<'a> {
     }
 }
 
-/// The errors in a unit that was parsed from `text`, each with its line.
-pub fn errors(unit: &TranslationUnit, text: &str) -> Vec<String> {
-    let all = unit.get_diagnostics();
+/// The number of errors in a unit that was parsed from `text`, and a report of them with their lines.
+pub fn errors(unit: &TranslationUnit, text: &str) -> Option<(usize, String)> {
+    let mut all = unit.get_diagnostics();
+    all.retain(|it| it.get_severity() >= Severity::Error);
     let describe = |it: &Diagnostic| {
         let (location, message) = (it.get_location(), it.get_text());
         match location.get_entity().and_then(forbidden_parameter) {
@@ -135,7 +136,7 @@ pub fn errors(unit: &TranslationUnit, text: &str) -> Vec<String> {
             None => at(location, text, &message),
         }
     };
-    all.iter().filter(|it| it.get_severity() >= Severity::Error).map(describe).collect()
+    (!all.is_empty()).then(|| (all.len(), join(all.iter().map(describe))))
 }
 
 /// The name of a parameter whose type kernels cannot take, which clang leaves out, and a better type.
@@ -150,13 +151,15 @@ fn forbidden_parameter(entity: Entity) -> Option<(String, &'static str)> {
     Some((entity.get_name()?, remedy))
 }
 
-pub fn join(errors: &[String]) -> String {
-    let mut joined = errors[..errors.len().min(SHOWN)].join("\n");
-    if errors.len() > SHOWN {
-        let _ = write!(joined, "\nand {} more errors", errors.len() - SHOWN);
+pub fn join(errors: impl ExactSizeIterator<Item = String>) -> String {
+    let (count, mut joined) = (errors.len(), Vec::from_iter(errors.take(SHOWN)).join("\n"));
+    if count > SHOWN {
+        let _ = write!(joined, "\nand {} more errors", count - SHOWN);
     }
-    for (_, help) in HELP.iter().filter(|(words, _)| errors.iter().any(|it| it.contains(words))) {
-        let _ = write!(joined, "\nhelp: {help}");
+    for (words, help) in HELP {
+        if joined.contains(words) {
+            let _ = write!(joined, "\nhelp: {help}");
+        }
     }
     joined
 }

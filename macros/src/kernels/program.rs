@@ -87,24 +87,23 @@ impl<'a> Inputs<'a> {
     /// Takes the source for the oldest OpenCL C that it is valid in, which most devices can run.
     fn read(&self, index: &Index, headers: &Path) -> syn::Result<Program> {
         let chosen = self.arguments.standard.as_deref();
-        let mut fewest: Option<Vec<String>> = None;
+        let mut fewest: Option<(usize, String)> = None;
         for standard in chosen.as_ref().map_or(&["CL1.2", "CL2.0"][..], std::slice::from_ref) {
             let compiler =
                 Compiler::new(index, headers, &self.root, standard, &self.arguments.options);
             let flat = flatten::flatten(&compiler, &self.root, &self.pieces, &self.dirs)
                 .map_err(|it| self.error(it))?;
             let unit = compiler.parse(&flat.text).map_err(|it| self.error(it))?;
-            let errors = compiler::errors(&unit, &flat.text);
-            if errors.is_empty() {
+            let Some(errors) = compiler::errors(&unit, &flat.text) else {
                 let lowerings = match *standard {
                     "CL1.2" => Vec::new(),
                     _ => lower::lower(&compiler, &unit, &flat.text),
                 };
                 return self.bind(&unit, flat, lowerings);
-            }
-            fewest = fewest.filter(|earlier| earlier.len() < errors.len()).or(Some(errors));
+            };
+            fewest = fewest.filter(|earlier| earlier.0 < errors.0).or(Some(errors));
         }
-        Err(self.error(compiler::join(&fewest.unwrap_or_default())))
+        Err(self.error(fewest.unwrap_or_default().1))
     }
 
     fn bind(

@@ -133,6 +133,5 @@ fn with_tags(text: &str, braces: &[usize]) -> String {
 
 fn checked<'a>(compiler: &Compiler<'a>, text: &str) -> Result<TranslationUnit<'a>, String> {
     let unit = compiler.parse(text)?;
-    let errors = compiler::errors(&unit, text);
-    if errors.is_empty() { Ok(unit) } else { Err(compiler::join(&errors)) }
+    compiler::errors(&unit, text).map_or(Ok(unit), |(_, report)| Err(report))
 }

@@ -56,7 +56,7 @@ impl<'a, 'tu> Plan<'a, 'tu> {
         if self.refusals.is_empty() {
             Ok(self.variables.initializer())
         } else {
-            Err(compiler::join(&self.refusals))
+            Err(compiler::join(self.refusals.drain(..)))
         }
     }
 

@@ -31,11 +31,11 @@ struct Entry {
     forms: Mutex<(sys::Kernel, Option<WithOffsets>)>,
 }
 
-/// The form of a kernel that takes the offsets of slices, after all other arguments.
+/// The form of a kernel that takes the offsets of slices as one last argument.
 struct WithOffsets {
     kernel: sys::Kernel,
-    /// What each was last set to, so that a repeated launch costs no more than a plain one.
-    offsets: Vec<Option<u64>>,
+    /// That argument's value, or empty if it is not set.
+    offsets: Vec<u64>,
 }
 
 impl Program {
@@ -114,17 +114,17 @@ impl Program {
                 Some(form) => form,
                 missing => missing.insert(WithOffsets {
                     kernel: self.kernel_with_offsets(index)?,
-                    offsets: vec![None; offsets.clone().count()],
+                    offsets: Vec::new(),
                 }),
             };
             kernel = &mut form.kernel;
-            let positions = arguments.len() + hidden.len()..;
-            for ((offset, last), position) in offsets.zip(&mut form.offsets).zip(positions) {
-                if last.take() != Some(offset) {
-                    // SAFETY: the macro declared a `ulong` here.
-                    unsafe { set(kernel, position, Argument::value(&offset))? };
-                }
-                *last = Some(offset);
+            if !offsets.clone().eq(form.offsets.iter().copied()) {
+                form.offsets.clear();
+                form.offsets.extend(offsets);
+                let (start, size) = (form.offsets.as_ptr().cast(), size_of_val(&*form.offsets));
+                // SAFETY: the macro declared a struct with a `ulong` for each buffer here.
+                unsafe { kernel.set(arguments.len() + hidden.len(), size, start) }
+                    .inspect_err(|_| form.offsets.clear())?;
             }
         }
         for (position, &argument) in arguments.iter().chain(hidden).enumerate() {
