@@ -190,11 +190,14 @@ impl Layout {
     }
 }
 
-const fn mix(hash: u64, word: u64) -> u64 {
+/// One step of a hash that is the same in every build.
+#[inline]
+pub(crate) const fn mix(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(23) ^ word).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-const fn mix_text(mut hash: u64, text: &str) -> u64 {
+#[inline]
+pub(crate) const fn mix_text(mut hash: u64, text: &str) -> u64 {
     let mut rest = text.as_bytes();
     while let [byte, after @ ..] = rest {
         hash = mix(hash, *byte as u64);

@@ -9,6 +9,7 @@ pub(crate) mod pack;
 pub(crate) use buffer::Sealed;
 pub use buffer::{Buffer, BufferMut};
 pub use layout::{Field, Layout, Scalar, Shape};
+pub(crate) use layout::{mix, mix_text};
 
 /// Plain data, which can be sent to another rank and kept on a device.
 ///

@@ -3,15 +3,12 @@
 //! MPI leaves it undefined what happens when ranks disagree about a collective, and libraries do
 //! write past buffers then. So before more than a few bytes move, the ranks compare notes.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use super::Wire;
 use super::comm::Call;
 use super::label::{Label, read_text, write_text};
 use super::sys::collective::{self, Pattern};
 use super::sys::reduction::{self, Operation, Scope};
 use super::sys::{Region, datatype};
-use crate::datatype::{Datatype, Scalar};
+use crate::datatype::{Datatype, Scalar, mix, mix_text};
 use crate::error::{Result, ensure, error};
 use crate::ops::Builtin;
 
@@ -28,6 +25,8 @@ pub(super) struct Collective<'a> {
     call: Call<'a>,
     root: Option<usize>,
     element: &'static crate::datatype::Layout,
+    /// Tells apart the ops of a reduction.
+    op: u64,
 }
 
 impl<'a> Call<'a> {
@@ -39,26 +38,37 @@ impl<'a> Call<'a> {
         body: impl FnOnce(Collective<'a>) -> Result<R>,
     ) -> Result<R> {
         self.wait("the other ranks to make this call", || {
+            self.comm.history.check_in_step()?;
             root.map(|root| self.comm.check_rank(root)).transpose()?;
-            let collective = Collective { call: self, root, element: T::LAYOUT };
+            let collective = Collective { call: self, root, element: T::LAYOUT, op: 0 };
             if self.comm.compares_types() {
                 collective.compare(Label::of::<T>())?;
             }
-            body(collective)
+            body(collective).inspect_err(|error| self.comm.history.add_failure(error))
         })
     }
 }
 
 impl Collective<'_> {
-    /// Checks that all ranks are in this call, with this root and this size of element. Returns the
-    /// least and the greatest `number` that they passed.
+    #[inline]
+    pub fn with_op(self, op: u64) -> Self {
+        Self { op, ..self }
+    }
+
+    /// A hash of all that decides which messages the library sends, but for the lengths.
+    #[inline(always)]
+    fn key(self) -> u64 {
+        let root = self.root.map_or(u64::MAX, |root| root as u64);
+        let words = [root, self.element.packed_size as u64, self.op, self.call.comm.wire() as u64];
+        words.into_iter().fold(mix_text(0, self.call.name), mix)
+    }
+
+    /// Checks that all ranks are in this call, and were in the same short ones before it. Returns
+    /// the least and the greatest `number` that they passed.
     pub fn agree(self, number: usize) -> Result<(usize, usize)> {
-        let mut hasher = DefaultHasher::new();
-        (self.call.name, self.root, self.element.packed_size).hash(&mut hasher);
-        let (key, number) = (hasher.finish() as i64, number as i64);
+        let (key, number) = (mix(self.key(), self.call.comm.history.hash()) as i64, number as i64);
         let (ours, mut most) = ([key, !key, number, !number], [0_i64; 4]);
-        let ours =
-            Region { start: ours.as_ptr() as _, count: 4, datatype: datatype::scalar(Scalar::I64) };
+        let ours = Region::new(ours.as_ptr().cast(), 4, datatype::scalar(Scalar::I64));
         let (comm, max) = (self.call.comm.raw, &mut Operation::Predefined(Builtin::Max));
         // SAFETY: both arrays have four elements, which is too few to overrun anything.
         unsafe { reduction::reduce(comm, Scope::All, ours, most.as_mut_ptr().cast(), max)? };
@@ -82,21 +92,28 @@ impl Collective<'_> {
 
     /// Makes it safe for each rank to pass one element. A small one is left to a single MPI call,
     /// which is faster, and which a rank in another language can match.
-    #[inline]
+    #[inline(always)]
     pub fn agree_on_value(self) -> Result<()> {
-        if self.element.packed_size > EAGER { self.agree_on_len(1) } else { Ok(()) }
+        self.agree_unless(self.element.packed_size <= EAGER, 1)
     }
 
     /// Like [`agree_on_value`](Self::agree_on_value), where one message may hold every rank's.
     #[inline]
     pub fn agree_on_values(self) -> Result<()> {
+        let size = self.element.packed_size;
+        self.agree_unless(size <= EAGER && size * self.call.comm.size() <= EAGER_IN_ALL, 1)
+    }
+
+    /// Like [`agree_on_len`](Self::agree_on_len), for a call that other code can match.
+    #[inline(always)]
+    pub fn agree_unless(self, is_short: bool, len: usize) -> Result<()> {
         let comm = self.call.comm;
-        let is_long = self.element.packed_size * comm.size() > EAGER_IN_ALL;
-        if is_long && comm.wire() == Wire::Packed {
-            self.agree_on_len(1)
-        } else {
-            self.agree_on_value()
+        match (comm.trusts_ranks.get(), is_short) {
+            (true, _) => {}
+            (false, true) => comm.history.add_unchecked(self.key()),
+            (false, false) => self.agree_on_len(len)?,
         }
+        Ok(())
     }
 
     /// Compares the call and type with every other rank's, by name.
@@ -141,7 +158,8 @@ impl Collective<'_> {
 pub(super) fn mismatch() -> crate::Error {
     error!(
         Mismatch,
-        "another rank is in a different collective, or has another root or element type\n\
-         help: run with HETERO_CHECK=1 to see which"
+        "the ranks differ in this collective or an earlier one: in the call, its root, its element \
+         type, its op or the wire\n\
+         help: run with HETERO_CHECK=1 to see which call, root or type"
     )
 }

@@ -3,10 +3,10 @@
 use std::mem::MaybeUninit;
 use std::slice;
 
+use super::Comm;
 use super::format::Format;
 use super::sys::collective;
 use super::uninit::{as_uninit, filled};
-use super::{Comm, Wire};
 use crate::{Buffer, BufferMut, Datatype, Result};
 
 impl Comm {
@@ -27,16 +27,11 @@ impl Comm {
     }
 
     /// Overwrites `buffer` with that of `root`, which must be as long (`MPI_Bcast`).
-    ///
-    /// On the typed wire this is that one call, so ranks in other languages can take part. The
-    /// lengths then go unchecked, and it is up to the MPI library what a wrong one does.
     #[track_caller]
     pub fn broadcast_into<B: BufferMut + ?Sized>(&self, buffer: &mut B, root: usize) -> Result<()> {
         self.call("broadcast_into").collective::<B::Element, _>(Some(root), |call| {
             buffer.with_slice_mut(|values| {
-                if self.wire() == Wire::Packed {
-                    call.agree_on_len(values.len())?;
-                }
+                call.agree_unless(false, values.len())?;
                 self.overwrite_from(root, values)
             })
         })

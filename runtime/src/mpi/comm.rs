@@ -8,6 +8,7 @@ use std::panic::Location;
 
 use super::Wire;
 use super::all_to_all::Notes;
+use super::history::History;
 use super::session::Session;
 use super::sys::{RawComm, collective, communicator};
 use crate::error::{Result, ensure};
@@ -25,6 +26,9 @@ pub struct Comm {
     size: usize,
     wire: Cell<Wire>,
     pub(super) notes: RefCell<Notes>,
+    pub(super) history: History,
+    /// Whether the user answers for the collectives that other code can match.
+    pub(super) trusts_ranks: Cell<bool>,
 }
 
 /// A call as its errors name it.
@@ -38,8 +42,9 @@ pub(super) struct Call<'a> {
 impl Comm {
     pub(super) fn new(raw: RawComm, session: &'static Session, wire: Wire) -> Result<Self> {
         let (rank, size) = communicator::rank_and_size(raw)?;
+        let (notes, history, trusts_ranks) = Default::default();
         let comm =
-            Self { raw, session, rank, size, wire: Cell::new(wire), notes: RefCell::default() };
+            Self { raw, session, rank, size, wire: Cell::new(wire), notes, history, trusts_ranks };
         comm.set_wire(wire);
         Ok(comm)
     }

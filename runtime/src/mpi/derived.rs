@@ -110,7 +110,7 @@ pub(super) fn packs_alike() -> Result<bool> {
     let samples: [Sample; 2] = [(1, -2.5, [3, -4, 5], 6), (7, 8.25, [9, 10, -11], 0x0c0d_0e0f)];
     let mut ours = [0; 2 * Sample::LAYOUT.packed_size];
     pack::pack(&samples, &mut ours);
-    let region = Region { datatype: of::<Sample>()?, ..Region::bytes(samples.as_ptr().cast(), 2) };
+    let region = Region::new(samples.as_ptr().cast(), 2, of::<Sample>()?);
     // SAFETY: the region is `samples`.
     Ok(unsafe { datatype::pack(region, 1024)? } == ours)
 }

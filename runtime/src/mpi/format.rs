@@ -95,7 +95,7 @@ impl<T: Datatype> Format<T> {
     #[inline]
     pub fn region(&self, start: *const u8, len: usize) -> Region {
         match self.typed {
-            Some(datatype) => Region { start: start.cast_mut(), count: len, datatype },
+            Some(datatype) => Region::new(start, len, datatype),
             None => Region::bytes(start, self.span(len)),
         }
     }

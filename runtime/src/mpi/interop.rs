@@ -46,6 +46,22 @@ pub unsafe fn from_raw<'a>(raw: MPI_Comm) -> Result<OwnedComm<'a>> {
     Ok(OwnedComm::new(Comm::new(raw, Session::get()?, Wire::Typed)?, false))
 }
 
+/// Lets ranks that do not use hetero take part in more collectives on `comm`.
+///
+/// Before more than a few bytes move, hetero's ranks compare their lengths, in an exchange that
+/// other code does not make. This leaves it out of [`broadcast_into`](Comm::broadcast_into),
+/// [`broadcast_value`](Comm::broadcast_value), [`gather_value`](Comm::gather_value),
+/// [`all_gather_value`](Comm::all_gather_value), and reductions and scans of one value. It holds
+/// for `comm` only, and every rank that uses hetero must call it.
+///
+/// # Safety
+///
+/// From now on, the ranks must make each of those calls with the same root, op, type and length.
+/// Libraries write past buffers if they do not.
+pub unsafe fn trust_ranks(comm: &Comm) {
+    comm.trusts_ranks.set(true);
+}
+
 /// Lets `borrower` use `comm` through the `mpi` crate.
 pub fn lend<R>(comm: &Comm, borrower: impl FnOnce(&SimpleCommunicator) -> R) -> R {
     let lent = ManuallyDrop::new(match comm.raw {

@@ -9,6 +9,7 @@ mod comm;
 mod derived;
 mod format;
 mod gather;
+mod history;
 pub mod interop;
 mod label;
 mod landing;

@@ -124,7 +124,7 @@ impl Comm {
             };
             let start = staging.start();
             let to = if is_direct { piece.as_mut_ptr().cast() } else { start.wrapping_add(second) };
-            let from = Region { start, count, datatype };
+            let from = Region::new(start, count, datatype);
             // SAFETY: both sides hold the piece, whose count fits an `int`. Any bytes are elements
             // if they go to it directly.
             let reduced = unsafe { reduction::reduce(self.raw, scope, from, to, &mut operation) };
@@ -161,7 +161,7 @@ impl Call<'_> {
         op: impl Reduction<T>,
     ) -> Result<Option<T>> {
         self.collective::<T, _>(root_of(scope), |call| {
-            call.agree_on_value()?;
+            call.with_op(op_number(&op)).agree_on_value()?;
             let open_to_others = self.comm.wire() == Wire::Typed;
             self.comm.reduce_in_place(scope, slice::from_mut(&mut value), &op, open_to_others)?;
             Ok(self.comm.gets_result(scope).then_some(value))
@@ -176,11 +176,18 @@ impl Call<'_> {
     ) -> Result<()> {
         self.collective::<B::Element, _>(root_of(scope), |call| {
             buffer.with_slice_mut(|values| {
-                call.agree_on_len(values.len())?;
+                call.with_op(op_number(&op)).agree_on_len(values.len())?;
                 self.comm.reduce_in_place(scope, values, &op, false)
             })
         })
     }
+}
+
+/// Differs between ops that the library is given in different ways.
+#[inline]
+fn op_number<T: Datatype, Op: Reduction<T>>(_: &Op) -> u64 {
+    let scalar = scalar_of(T::LAYOUT).map_or(0, |scalar| scalar as u64 + 1);
+    Op::BUILTIN.map_or(0, |op| (op as u64 + 1) << 8 | scalar)
 }
 
 fn root_of(scope: Scope) -> Option<usize> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use hetero::launcher::{Library, capture};
-use hetero::mpi::{c_header, run};
+use hetero::mpi::{c_header, interop, run};
 use hetero::ops::Sum;
 use hetero::{Comm, Datatype, Result};
 use tempfile::TempDir;
@@ -59,6 +59,8 @@ fn compile(folder: &Path, source: &str, flags: &[&str]) {
 fn rust_rank(world: &Comm) -> Result<()> {
     world.send(&readings(0), 1, 0)?;
     assert_eq!(world.recv::<Labelled<Reading>>(1, 0)?, readings(1));
+    // SAFETY: both ranks make the same calls.
+    unsafe { interop::trust_ranks(world) };
     let mut shared = readings(2);
     world.broadcast_into(&mut shared, 0)?;
     world.broadcast_into(&mut shared, 1)?;

@@ -68,6 +68,21 @@ fn buffers_whose_lengths_differ_are_moved(world: &Comm) -> Result<()> {
     })
 }
 
+/// An empty slice of bytes has the address 1, which is Open MPI's `MPI_IN_PLACE`.
+#[hetero::test(ranks = [1, 2])]
+fn empty_buffers_of_bytes_are_moved(world: &Comm) -> Result<()> {
+    on_both_wires(world, |comm| {
+        let (mut none, parts) = (Vec::<u8>::new(), vec![Vec::<u8>::new(); comm.size()]);
+        assert_eq!(comm.broadcast(&none, 0)?, none);
+        assert_eq!(comm.all_gather(&none)?, none);
+        assert_eq!(comm.gather(&none, 0)?.unwrap_or_default(), none);
+        assert_eq!(comm.scatter(&parts, 0)?, none);
+        assert_eq!(comm.all_to_all(&parts)?, parts);
+        assert_eq!(comm.all_gather(&vec![9_u8; comm.rank()])?, vec![9; comm.size() - 1]);
+        comm.broadcast_into(&mut none, 0)
+    })
+}
+
 /// A call's path depends on its own length and on the length of the call before it.
 #[hetero::test(ranks = 1..=4)]
 fn equal_shares_are_swapped_whatever_came_before(world: &Comm) -> Result<()> {

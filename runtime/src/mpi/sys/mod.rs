@@ -23,7 +23,7 @@ pub(super) type RawComm = ffi::MPI_Comm;
 
 /// Open MPI writes the whole of a long message to a contiguous buffer that is too short for it,
 /// and only then reports the truncation. Libraries with MPICH's integer handles do not.
-pub(super) const OVERRUNS_BUFFERS: bool = size_of::<RawComm>() != size_of::<c_int>();
+pub(super) const OVERRUNS_BUFFERS: bool = size_of::<RawComm>() == size_of::<usize>();
 
 thread_local! {
     /// During a call of this module's, the code that the error handler has been given, or zero.
@@ -72,8 +72,14 @@ pub(super) struct Region {
 
 impl Region {
     #[inline]
+    pub fn new(start: *const u8, count: usize, datatype: RawType) -> Self {
+        // An empty slice of bytes has the address 1, which is Open MPI's `MPI_IN_PLACE`.
+        Self { start: start.cast_mut().map_addr(|address| address.max(2)), count, datatype }
+    }
+
+    #[inline]
     pub fn bytes(start: *const u8, count: usize) -> Self {
-        Self { start: start.cast_mut(), count, datatype: datatype::byte() }
+        Self::new(start, count, datatype::byte())
     }
 
     /// Passes on the region as the three arguments that MPI takes. A count past `int` becomes one
