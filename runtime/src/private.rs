@@ -4,7 +4,7 @@
 pub use hetero_macros::resume_kernels;
 pub use hetero_macros::{CloneFields, CopyFields};
 
-pub use crate::datatype::{Field, Layout, Visitor};
+pub use crate::datatype::{Field, Layout, Visitor, blank};
 #[cfg(feature = "opencl")]
 pub use crate::device::kernel::{
     Argument, KernelSource, Lowered, Program, Source, Text, has_fields, has_variants,

@@ -66,12 +66,17 @@ fn struct_items(name: &str, fields: &[(Member, &Type)]) -> TokenStream {
     let visited = fields.iter().map(|(member, ty)| {
         quote!(::hetero::__private::Visitor::field::<#ty>(_visitor, ::core::mem::offset_of!(Self, #member));)
     });
+    // An attribute macro below the derive can change the struct, so rustc confirms the fields.
+    let rebuilt = fields
+        .iter()
+        .map(|(member, ty)| quote!(#member: ::core::convert::identity::<#ty>(_whole.#member)));
     quote! {
         const LAYOUT: &'static ::hetero::__private::Layout =
             &::hetero::__private::Layout::structure::<Self>(#name, const { &[#(#described),*] });
 
         #[inline]
         fn visit_fields(_visitor: &mut impl ::hetero::__private::Visitor) {
+            let _ = |_whole: Self| Self { #(#rebuilt),* };
             #(#visited)*
         }
     }

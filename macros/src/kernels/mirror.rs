@@ -84,8 +84,7 @@ impl<'tu> Types<'_, 'tu> {
             #lints
             impl ::core::default::Default for #ident {
                 fn default() -> Self {
-                    // SAFETY: zero is a value of every field.
-                    unsafe { ::core::mem::zeroed() }
+                    ::hetero::__private::blank()
                 }
             }
         });

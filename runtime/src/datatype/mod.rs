@@ -1,11 +1,13 @@
 //! One description of a type, from which its MPI datatype, its packer and its C declarations come.
 
+mod blank;
 mod buffer;
 pub(crate) mod declare;
 mod impls;
 mod layout;
 pub(crate) mod pack;
 
+pub use blank::blank;
 pub(crate) use buffer::Sealed;
 pub use buffer::{Buffer, BufferMut};
 pub use layout::{Field, Layout, Scalar, Shape};

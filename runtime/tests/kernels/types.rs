@@ -116,6 +116,28 @@ fn rust_types_are_declared_to_the_kernel() -> Result<()> {
     Ok(())
 }
 
+#[hetero::datatype]
+#[derive(Debug, PartialEq)]
+#[repr(i16)]
+enum Spin {
+    Down = -300,
+    Up = 300,
+}
+
+#[hetero::kernels(source = "
+    typedef struct { float mass; Spin spins[2]; Phase phase; } Atom;
+    kernel void take(Atom atom) {}
+")]
+mod atoms {
+    use super::{Phase, Spin};
+}
+
+#[test]
+fn a_mirrors_default_holds_only_variants() {
+    let expected = atoms::Atom { mass: 0.0, spins: [Spin::Down; 2], phase: Phase::Liquid };
+    assert_eq!(atoms::Atom::default(), expected);
+}
+
 #[test]
 fn an_invalid_enum_from_a_kernel_is_an_error() -> Result<()> {
     let (kernels, device) = load()?;
