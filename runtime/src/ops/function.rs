@@ -4,6 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::Reduction;
+use super::builtin::Builtin;
 use super::fault::Fault;
 use super::source::{Hole, Source};
 use crate::{Datatype, Error, Result};
@@ -85,6 +86,8 @@ impl<T, H, D: Sync> Reduction<T> for Op<(T, T), T, H, D>
 where
     H: Fn((T, T)) -> Result<T, Fault> + Sync,
 {
+    const BUILTIN: Option<Builtin> = None;
+
     fn combine(&self, left: T, right: T) -> T {
         (self.on_host)((left, right)).unwrap_or_else(|fault| panic!("{}", Error::from(fault)))
     }

@@ -16,21 +16,26 @@ pub use order::Comparable;
 
 /// An associative way to combine two `T`s into one. It need not be commutative.
 ///
-/// The unit structs of this module, [`op!`](crate::op)s and closures such as `|a: T, b: T| ...` have it. It is `Sync`
-/// so that it cannot hold a communicator, since MPI forbids communication inside a reduction.
+/// Only the unit structs of this module, [`op!`](crate::op)s and closures such as
+/// `|a: T, b: T| ...` have it. It is `Sync` so that it cannot hold a communicator, since MPI
+/// forbids communication inside a reduction.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot combine two `{T}`s",
     note = "use an op of `hetero::ops` on numbers, or a closure with typed parameters: `|a: {T}, b: {T}| ...`"
 )]
 pub trait Reduction<T>: Sync {
+    /// No other crate can name this type, which seals the trait. A supertrait would not, since
+    /// `impl Reduction<Own> for Sum` is on a type of ours.
     #[doc(hidden)]
-    const BUILTIN: Option<builtin::Builtin> = None;
+    const BUILTIN: Option<builtin::Builtin>;
 
     #[doc(hidden)]
     fn combine(&self, left: T, right: T) -> T;
 }
 
 impl<T, F: Fn(T, T) -> T + Sync> Reduction<T> for F {
+    const BUILTIN: Option<builtin::Builtin> = None;
+
     fn combine(&self, left: T, right: T) -> T {
         self(left, right)
     }
