@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Block, Expr, ExprForLoop, Label, Lifetime, RangeLimits, Stmt};
 
-use super::translator::{Translator, Value, emit, host};
+use super::translator::{Translator, Value, emit, host, same_meaning};
 use super::values::operator_name;
 
 /// What a `break` or `continue` can leave.
@@ -132,7 +132,7 @@ impl Translator {
 
     /// rustc reports a jump that has no loop.
     fn enclosing(&self, label: &Option<Lifetime>) -> (String, Option<String>) {
-        let found = self.loops.iter().rfind(|it| label.is_none() || it.label == *label);
+        let found = self.loops.iter().rfind(|it| label.is_none() || same_meaning(&it.label, label));
         found.map(|it| (it.name.clone(), it.into.clone())).unwrap_or_default()
     }
 

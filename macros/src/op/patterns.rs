@@ -83,17 +83,30 @@ impl Translator {
 
     pub fn matching(&mut self, expr: &ExprMatch, into: Option<&str>) -> TokenStream {
         let (Value { host, c, .. }, end) = (self.value(&expr.expr), self.name("matched"));
-        let arms: Vec<_> = expr.arms.iter().map(|arm| self.arm(arm, &c, into, &end)).collect();
+        let last = expr.arms.iter().rposition(|arm| arm.guard.is_none());
+        let arms: Vec<_> = (expr.arms.iter().enumerate())
+            .map(|(at, arm)| self.arm(arm, &c, into, &end, Some(at) == last))
+            .collect();
         emit!(self, "{end}:;");
         host!(expr => match #host { #(#arms)* })
     }
 
-    fn arm(&mut self, arm: &Arm, value: &str, into: Option<&str>, end: &str) -> TokenStream {
+    /// The last arm takes whatever is left, so that even a value that is no variant, as a failed op
+    /// can leave on a device, gives a result.
+    fn arm(
+        &mut self,
+        arm: &Arm,
+        value: &str,
+        into: Option<&str>,
+        end: &str,
+        is_last: bool,
+    ) -> TokenStream {
         let outer = self.variables.len();
         let mut matched = Match { may_fail: true, tests: vec!["1".into()], ..Match::default() };
         let pattern = self.pattern(&arm.pat, value, &mut matched);
         let Match { tests, declarations, after, .. } = matched;
-        emit!(self, "if ({}) {{\n{declarations}", tests.join(" && "));
+        let condition = if is_last { "1".into() } else { tests.join(" && ") };
+        emit!(self, "if ({condition}) {{\n{declarations}");
         let guard = arm.guard.as_ref().map(|(_, guard)| self.value(guard));
         emit!(self, "if ({}) {{", guard.as_ref().map_or("1", |guard| &guard.c));
         let guard = guard.map(|Value { host, .. }| host!(arm => if { #after #host }));
@@ -105,6 +118,7 @@ impl Translator {
 
     /// Matches the C expression `value`, and gives the host's pattern.
     fn pattern(&mut self, pattern: &Pat, value: &str, matched: &mut Match) -> TokenStream {
+        let may_fail = matched.may_fail;
         let mut each = |this: &mut Self, parts: Vec<(String, &Pat)>| -> Vec<TokenStream> {
             let part =
                 |(name, part): (String, _)| this.pattern(part, &format!("{value}{name}"), matched);
@@ -126,6 +140,10 @@ impl Translator {
                 let parts = each(self, numbered(&array.elems, |at| format!(".at[{at}]")));
                 quote!([#(#parts),*])
             }
+            // This may be a variant, which needs a test.
+            Pat::Struct(empty) if empty.fields.is_empty() && may_fail => {
+                self.refuse(empty, "write a variant without braces, and `_` for any struct").host
+            }
             Pat::Struct(structure) => {
                 let fields = structure.fields.iter();
                 let parts =
@@ -134,7 +152,7 @@ impl Translator {
                     (&structure.path, fields.map(|it| &it.member), &structure.rest);
                 quote!(#path { #(#names: #parts,)* #rest })
             }
-            Pat::Ident(name) if !(matched.may_fail && is_constant(name)) => {
+            Pat::Ident(name) if !(may_fail && is_constant(name)) => {
                 self.declare(name, Some(value), matched)
             }
             _ => {

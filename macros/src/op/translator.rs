@@ -1,6 +1,6 @@
 //! The state of a translation, and the closure that it ends in.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
@@ -175,7 +175,7 @@ impl Translator {
     /// The op's own copy of something from outside, taken when the op is made.
     pub fn capture(&mut self, place: &Expr) -> Ident {
         let place = place.to_token_stream();
-        let known = self.captures.iter().find(|(known, _)| same_tokens(known, &place));
+        let known = self.captures.iter().find(|(known, _)| same_meaning(known, &place));
         known.map(|(_, name)| name.clone()).unwrap_or_else(|| {
             let name = self.host_name("capture");
             self.captures.push((place, name.clone()));
@@ -197,8 +197,19 @@ impl Translator {
     }
 }
 
-fn same_tokens(left: &TokenStream, right: &TokenStream) -> bool {
-    left.to_string() == right.to_string()
+/// Whether two pieces of code name the same things. Inside a user's macro, one name can be two.
+pub fn same_meaning(left: &impl ToTokens, right: &impl ToTokens) -> bool {
+    fn scopes(tokens: TokenStream) -> String {
+        let scope = |token| match token {
+            // Hygiene shows only in a span's debug text.
+            TokenTree::Ident(name) => format!("{:?}", Span::call_site().resolved_at(name.span())),
+            TokenTree::Group(group) => scopes(group.stream()),
+            TokenTree::Punct(_) | TokenTree::Literal(_) => String::new(),
+        };
+        tokens.into_iter().map(scope).collect()
+    }
+    let (left, right) = (left.to_token_stream(), right.to_token_stream());
+    left.to_string() == right.to_string() && scopes(left) == scopes(right)
 }
 
 impl VisitMut for Translator {

@@ -155,6 +155,10 @@ impl Translator {
         if literal.qself.is_some() {
             return self.refuse(literal, "name this type through an alias");
         }
+        // This may be a variant, which has a value and no fields.
+        if literal.fields.is_empty() && literal.rest.is_none() {
+            return self.constant(literal);
+        }
         let fields = literal.fields.iter().map(|field| (field.member.clone(), &field.expr));
         self.structure(&literal.path, fields.collect(), literal.rest.as_deref())
     }

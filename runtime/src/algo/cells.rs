@@ -114,11 +114,13 @@ impl<T: Datatype> Function<(usize, T)> for Cells<'_, T> {
     }
 
     fn describe(&self, source: &mut Source) -> Hole {
+        // After a fault, the value is only the zeros that the op returned early.
+        const TEXT: &str = "$0 $NAME(CONTEXT, u64 i, $1 value) {
+            if (sizeof($1) && !fault->cause) $2[i] = value;
+            return ZERO($0);
+        }";
         let holes = [Hole::Type(<()>::LAYOUT), Hole::Type(T::LAYOUT), self.pointer(source)];
-        source.function(
-            "$0 $NAME(CONTEXT, u64 i, $1 value) { if (sizeof($1)) $2[i] = value; return ZERO($0); }",
-            &holes,
-        )
+        source.function(TEXT, &holes)
     }
 }
 

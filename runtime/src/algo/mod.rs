@@ -19,8 +19,9 @@
 //! differently in each place, so their sums can differ by rounding. Equality is that of `==`, and
 //! the natural order is that of `<`, but with floats ordered by `total_cmp`.
 //!
-//! If an op fails, the call returns an error, and its output holds a mix of old and new values.
-//! Algorithms that rearrange a vector in place keep its elements.
+//! If an op fails, the call returns an error. What computes each element on its own then leaves a
+//! mix of old and new values, and what rearranges a vector in place keeps its elements. The output
+//! of a scan or a compaction is unspecified.
 
 mod backend;
 mod cells;

@@ -114,8 +114,9 @@ impl<'a, K: Datatype, V: Datatype> Records<'a, K, V> {
     where
         K: Comparable,
     {
+        let is_word = K::LAYOUT.dense && size_of::<K>() <= 8;
         match (self.keys.domain().device, &K::LAYOUT.shape) {
-            (Some(device), Shape::Scalar(_) | Shape::Enum { .. }) if size_of::<K>() <= 8 => {
+            (Some(device), Shape::Scalar(_) | Shape::Enum { .. }) if is_word => {
                 self.radix_sort(&device)
             }
             _ => self.merge_sort(precedes()),

@@ -54,6 +54,15 @@ fn what_would_panic_is_an_error() {
 }
 
 #[test]
+fn each_element_is_old_or_new_after_a_fault() {
+    let values = Vec::from_iter(1..300);
+    let risky = op!(|it: i32| -it + 0 / (it - 100));
+    for after in fails!(Fault, "zero", a = values => algo::for_each(a, risky)) {
+        assert_eq!(Vec::from_iter(after.iter().map(|it| it.abs())), values);
+    }
+}
+
+#[test]
 fn indices_are_checked() {
     for index in [-1, 3, i64::MAX] {
         let text = format!("index {index} is out of range for length 3");

@@ -188,6 +188,46 @@ fn captures_constants_and_calls() {
     assert_eq!(found, [13, 17]);
 }
 
+#[test]
+fn a_macros_names_are_not_those_of_its_caller() {
+    macro_rules! shifted {
+        ($offset:expr, $label:tt) => {{
+            let offset = 100;
+            op!(|mut n: i32| {
+                $label: for _ in 0..3 {
+                    'round: loop {
+                        n += offset + $offset;
+                        if n > 0 {
+                            break $label;
+                        }
+                        break 'round;
+                    }
+                }
+                n
+            })
+        }};
+    }
+    let offset = 1;
+    assert_eq!(both!(a = [5, -1000] => algo::for_each(a, shifted!(offset, 'round))).1, [106, -697]);
+}
+
+#[test]
+fn a_variant_with_braces_keeps_its_value() {
+    as_in_rust!(NUMBERS, |n: i32| if n > 2 { Phase::Gas {} } else { Phase::Solid });
+}
+
+#[test]
+fn an_enum_with_padding_is_sorted() {
+    #[hetero::datatype]
+    #[derive(Debug, PartialEq)]
+    #[repr(u8, align(4))]
+    enum Level {
+        Low,
+        High,
+    }
+    assert_eq!(both!(a = [Level::High, Level::Low] => algo::sort(a)).1, [Level::Low, Level::High]);
+}
+
 #[cfg(feature = "mpi")]
 #[hetero::test(ranks = 3)]
 fn an_op_reduces_across_ranks(world: &hetero::Comm) -> hetero::Result<()> {
