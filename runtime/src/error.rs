@@ -17,7 +17,7 @@ pub struct Error(Box<(ErrorKind, String)>);
 pub enum ErrorKind {
     /// An argument or setting is out of range, or a request is in the wrong state.
     InvalidInput,
-    /// Lengths that must agree do not, or a message does not fit its buffer.
+    /// Lengths that must agree do not, an index is past the end, or something is too long to fit.
     Length,
     /// Bytes from a peer or a device are not values of the expected type.
     InvalidData,

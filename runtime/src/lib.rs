@@ -38,9 +38,8 @@ pub mod vector;
 pub use datatype::{Buffer, BufferMut, Datatype};
 #[cfg(feature = "opencl")]
 pub use device::{
-    Addressing, Aliased, Device, DeviceInfo, DeviceKind, DeviceSlice, DeviceSliceMut, DeviceVec,
-    Extent, Filter, Global, GlobalMut, Grid, Image, Image1d, Image2d, Image3d, Local, Normalized,
-    Pipe, PipeReader, PipeWriter, Pixel, Sampler, interop as opencl,
+    Aliased, Device, DeviceInfo, DeviceKind, DeviceSlice, DeviceSliceMut, DeviceVec, Extent,
+    Global, GlobalMut, Grid, Local, Pipe, PipeReader, PipeWriter, image, interop as opencl,
 };
 pub use error::{Error, ErrorKind, Result};
 /// Implements [`Datatype`](trait@Datatype) for a `Copy` type, and leaves its `repr` alone.

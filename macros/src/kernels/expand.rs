@@ -140,8 +140,8 @@ fn method(name: &Ident, index: usize, kernel: &Kernel, types: &[Ident]) -> Token
         ///
         /// # Safety
         ///
-        /// With this grid and these arguments, the kernel must stay within its buffers, and be free
-        /// of races and of other undefined behaviour.
+        /// With this grid and these arguments, the kernel must stay within its buffers, write only
+        /// to those that are `&mut`, and be free of races and of other undefined behaviour.
         #[inline]
         pub unsafe fn #name(
             &self,
@@ -180,11 +180,11 @@ fn parameter_type(kind: &Kind, name: &Ident) -> (TokenStream, TokenStream) {
             let (mutability, dimensions) =
                 (writes.then(|| quote!(mut)), syn::Index::from(*dimensions));
             (
-                quote!(&#mutability ::hetero::Image<impl ::hetero::Pixel, #dimensions>),
+                quote!(&#mutability ::hetero::image::Image<impl ::hetero::image::Pixel, #dimensions>),
                 quote!(image(#name)),
             )
         }
-        Kind::Sampler => (quote!(&::hetero::Sampler), quote!(sampler(#name))),
+        Kind::Sampler => (quote!(&::hetero::image::Sampler), quote!(sampler(#name))),
         Kind::Pipe { writes, packet } => match (writes, &packet.rust) {
             (true, packet) => (quote!(::hetero::PipeWriter<'_, #packet>), quote!(writer(#name))),
             (false, packet) => (quote!(::hetero::PipeReader<'_, #packet>), quote!(reader(#name))),

@@ -1,4 +1,4 @@
-//! Images and samplers.
+//! Images and samplers, for kernels that take them.
 
 use std::marker::PhantomData;
 
@@ -14,7 +14,7 @@ use crate::vector::Half;
 ///
 /// ```
 /// # let device = hetero::Device::new()?;
-/// let image = hetero::Image2d::from_slice(&device, &[0.0_f32, 0.5, 1.0, 1.5], [2, 2])?;
+/// let image = hetero::image::Image2d::from_slice(&device, &[0.0_f32, 0.5, 1.0, 1.5], [2, 2])?;
 /// assert_eq!(image.to_vec()?[2], 1.0);
 /// # Ok::<(), hetero::Error>(())
 /// ```

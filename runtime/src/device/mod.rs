@@ -1,7 +1,7 @@
 //! OpenCL devices, the memory on them, and the kernels that run there.
 
 mod handle;
-mod image;
+pub mod image;
 pub mod interop;
 pub(crate) mod kernel;
 mod pipe;
@@ -14,7 +14,6 @@ mod transfer;
 mod vec;
 
 pub use handle::{Device, DeviceInfo, DeviceKind};
-pub use image::{Addressing, Filter, Image, Image1d, Image2d, Image3d, Normalized, Pixel, Sampler};
 pub use kernel::{Aliased, Extent, Global, GlobalMut, Grid, Local};
 pub use pipe::{Pipe, PipeReader, PipeWriter};
 pub(crate) use scratch::Scratch;

@@ -1,9 +1,7 @@
 //! Images and samplers.
 
-use hetero::{
-    Addressing, Device, DeviceVec, ErrorKind, Filter, Image1d, Image2d, Image3d, Normalized,
-    Result, Sampler,
-};
+use hetero::image::{Addressing, Filter, Image1d, Image2d, Image3d, Normalized, Sampler};
+use hetero::{Device, DeviceVec, ErrorKind, Result};
 
 use crate::refused;
 

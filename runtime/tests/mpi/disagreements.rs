@@ -63,7 +63,7 @@ fn ops_and_wires_are_compared() {
         match is_first {
             true => assert_fails(world.all_reduce_each(&mut long, Sum), Mismatch, &["its op"]),
             false => {
-                assert_fails(world.all_reduce_each(&mut long, f64::max), Mismatch, &["its op"])
+                assert_fails(world.all_reduce_each(&mut long, f64::max), Mismatch, &["its op"]);
             }
         }
         match is_first {
