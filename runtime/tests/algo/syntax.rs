@@ -111,6 +111,7 @@ fn patterns_scopes_and_order_of_evaluation() {
 }
 
 #[test]
+#[allow(clippy::unnecessary_cast, reason = "the casts are what is tested")]
 fn literals_have_the_types_that_rustc_infers() {
     as_in_rust!([3_u8, 200], |n: u8| {
         let (late, default) = (1 << 40, 7 / 2);

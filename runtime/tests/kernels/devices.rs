@@ -76,6 +76,23 @@ fn an_adopted_queue_outlives_its_first_owner() -> Result<()> {
     Ok(())
 }
 
+#[hetero::kernels(source = r#"kernel void greet() { printf("the kernel has run\n"); }"#)]
+mod greeting {}
+
+/// Without its cache, PoCL is still compiling when the launch returns.
+#[test]
+fn a_process_that_ends_waits_for_a_device_that_is_never_dropped() -> Result<()> {
+    if std::env::var_os("ENDS_AT_ONCE").is_some() {
+        let kernels = greeting::load(&Device::new()?)?;
+        unsafe { kernels.greet(1)? };
+        std::process::exit(0);
+    }
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.arg("a_process_that_ends").envs([("ENDS_AT_ONCE", "1"), ("POCL_KERNEL_CACHE", "0")]);
+    assert!(drivers::run(command).stdout.contains("the kernel has run"));
+    Ok(())
+}
+
 #[test]
 fn a_device_with_work_groups_of_one() {
     let variables = [("HETERO_DEVICE", "Portable"), ("POCL_MAX_WORK_GROUP_SIZE", "1")];

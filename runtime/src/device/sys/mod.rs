@@ -3,6 +3,7 @@
 //! Commands go through the driver's function table, since `opencl3`'s wrappers make an event for
 //! each one, which an in-order queue does not need.
 
+mod exit;
 pub(crate) mod memory;
 pub(crate) mod platform;
 pub(crate) mod program;

@@ -1,7 +1,7 @@
 //! Finding devices, and opening a queue on one.
 
 use std::ptr::{null, null_mut};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use opencl3::error_codes::ClError;
 use opencl3::platform::{Platform, get_platforms};
@@ -116,7 +116,7 @@ impl DeviceId {
 #[derive(Debug)]
 pub struct Queue {
     pub device: DeviceId,
-    pub handle: Handle,
+    pub handle: Arc<Handle>,
     pub context: Handle,
 }
 
@@ -125,7 +125,7 @@ impl Queue {
         let context = create!(clCreateContext(null(), 1, &device.raw(), None, null_mut()))?;
         let context = Handle(context, Kind::Context);
         let queue = create!(clCreateCommandQueue(context.0, device.raw(), 0))?;
-        Ok(Self { device, handle: Handle(queue, Kind::Queue), context })
+        Ok(Self { device, handle: Arc::new(Handle(queue, Kind::Queue)), context })
     }
 
     /// # Safety
@@ -144,7 +144,7 @@ impl Queue {
         let context: Raw = property(get(cl::CL_QUEUE_CONTEXT))?;
         let context = call!(clRetainContext(context)).map(|()| Handle(context, Kind::Context))?;
         let handle = call!(clRetainCommandQueue(queue)).map(|()| Handle(queue, Kind::Queue))?;
-        Ok(Self { device: DeviceId(device.into()), handle, context })
+        Ok(Self { device: DeviceId(device.into()), handle: Arc::new(handle), context })
     }
 
     pub fn finish(&self) -> Result<()> {
@@ -154,7 +154,7 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        // Drivers crash if the process ends while their threads still compile or run a kernel.
+        // The process may end next, which drivers do not survive while they work.
         let _ = self.finish();
     }
 }

@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 
 use super::constants as cl;
 use super::platform::Queue;
-use super::{Handle, Kind, call, create, property};
+use super::{Handle, Kind, call, create, exit, property};
 use crate::error::{Result, error};
 
 /// How much of a compiler's log an error shows.
@@ -99,6 +99,7 @@ impl Kernel {
         offset: &[usize; 3],
         group: Option<&[usize; 3]>,
     ) -> Result<()> {
+        exit::wait_at_end_of_thread(&queue.handle);
         let (queue, dimensions, group) =
             (queue.handle.0, size.len() as u32, group.map_or(null(), |it| it.as_ptr()));
         call!(clEnqueueNDRangeKernel(
