@@ -198,7 +198,7 @@ fn floats_sort_by_total_cmp_and_keep_their_bits() {
     expected.sort_by(f32::total_cmp);
     let by_comparator = op!(|a: f32, b: f32| a.total_cmp(&b).is_lt());
     for (_, by_digits, by_merging, as_tuples) in in_each_place!(a = values, b = values, c = values.map(|it| (it,)) => {
-        algo::sort(a).and(algo::sort_by(b, by_comparator)).and(algo::sort(c)).unwrap()
+        algo::sort(a).and(algo::sort_by(b, by_comparator)).and(algo::sort(c)).unwrap();
     }) {
         for sorted in [by_digits, by_merging, collect(as_tuples.iter().map(|it| it.0))] {
             assert_eq!(collect(sorted.iter().map(|it| it.to_bits())), expected.map(f32::to_bits));
