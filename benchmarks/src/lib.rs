@@ -1,10 +1,12 @@
 //! What the benchmarks share: timing side by side, targets, and starting ranks.
 
+mod command;
 #[cfg(feature = "mpi")]
 mod ranks;
 mod target;
 mod timing;
 
+pub use command::run;
 #[cfg(feature = "mpi")]
 pub use ranks::become_ranks;
 pub use target::Target;

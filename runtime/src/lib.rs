@@ -92,7 +92,7 @@ pub use hetero_macros::device_fn;
 /// | `"a.cl"` | A file, relative to the crate's manifest. Several form one program |
 /// | `source = "..."` | Inline text |
 /// | `include = ["dir"]` | Folders that `#include` searches |
-/// | `define(TILE = 16, REAL = "float")` | Preprocessor macros |
+/// | `define(TILE = 16, REAL = "float")` | Preprocessor macros. `TILE` is also a `usize` constant of the module |
 /// | `options = "-cl-mad-enable"` | Options for the device's compiler |
 /// | `skip(name)` | Kernels to leave unbound |
 ///

@@ -3,11 +3,11 @@
 
 use std::error::Error;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs};
 
 use hetero::launcher::{Job, Library};
-use hetero_benchmarks::{Target, seconds, side_by_side};
+use hetero_benchmarks::{Target, run, seconds, side_by_side};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -86,9 +86,4 @@ fn command(program: impl AsRef<Path>, project: &Path) -> Command {
     let mut command = Command::new(program.as_ref());
     command.current_dir(project).env("CARGO_TARGET_DIR", project.join("target"));
     command
-}
-
-fn run(command: &mut Command) {
-    let output = command.stdin(Stdio::null()).output().expect("the program exists");
-    assert!(output.status.success(), "{command:?}\n{}", String::from_utf8_lossy(&output.stderr));
 }

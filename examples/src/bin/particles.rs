@@ -1,7 +1,8 @@
 //! Particles that stay on the device, and move to the rank that owns their cell of a ring.
 
 use clap::Parser;
-use hetero::{Comm, Device, DeviceVec, algo, mpi, op, ops::Sum};
+use hetero::{Comm, Device, DeviceVec, Grid, algo, mpi, op, ops::Sum};
+use physics::CELLS;
 
 #[hetero::datatype]
 struct Motion {
@@ -15,8 +16,6 @@ struct Particle {
     motion: Motion,
     id: u64,
 }
-
-const CELLS: usize = 4096;
 
 #[hetero::kernels("kernels/particles.cl", define(CELLS = 4096))]
 mod physics {
@@ -61,7 +60,6 @@ fn main(world: &Comm) -> hetero::Result<()> {
     let kernels = physics::load(&device)?;
     let ours = (0..count).map(particle).filter(|it| owner(it) == rank);
     let mut particles = DeviceVec::from_iter(&device, ours)?;
-    let (mut staying, mut leaving) = (particles.try_clone()?, particles.try_clone()?);
     let mut density = DeviceVec::from_elem(&device, 0, CELLS)?;
     let (mut counts, mut energy) = (density.try_clone()?, 0);
     let (left, right) = ((rank + ranks - 1) % ranks, (rank + 1) % ranks);
@@ -70,23 +68,24 @@ fn main(world: &Comm) -> hetero::Result<()> {
 
     for _ in hetero_examples::progress(rank, steps) {
         algo::fill(&mut counts, 0)?;
-        // SAFETY: there is a work-item for each particle, and an element for each cell.
-        unsafe { kernels.advance(particles.len(), &mut particles, &density, &mut counts)? };
+        let len = particles.len();
+        let grid = Grid::new(len.next_multiple_of(256)).group(256);
+        // SAFETY: there are `len` particles, and an element for each cell.
+        unsafe { kernels.advance(grid, &mut particles, len as u32, &density, &mut counts)? };
         outboxes[0].buffer_mut()[0] = counts.get(first)?;
         outboxes[1].buffer_mut()[0] = counts.get(end - 1)?;
         let halo = (mpi::start_all(&mut inboxes)?, mpi::start_all(&mut outboxes)?);
 
-        staying.resize(particles.len(), particle(0))?;
-        leaving.resize(particles.len(), particle(0))?;
-        let (stay, leave) = algo::partition_copy(&particles, &mut staying, &mut leaving, stays)?;
-        staying.truncate(stay);
-        staying.extend(world.route(&leaving.slice(..leave), owner)?)?;
-        energy = world.all_reduce(algo::reduce(algo::map(&staying, energy_of), 0, Sum)?, Sum)?;
+        let staying = algo::partition(&mut particles, stays)?;
+        let arrivals = world.route(&particles.slice(staying..), owner)?;
+        particles.truncate(staying);
+        particles.extend(arrivals)?;
+        energy = world.all_reduce(algo::reduce(algo::map(&particles, energy_of), 0, Sum)?, Sum)?;
 
         halo.0.wait().and(halo.1.wait())?;
         counts.set((first + CELLS - 1) % CELLS, inboxes[0].buffer()[0])?;
         counts.set(end % CELLS, inboxes[1].buffer()[0])?;
-        (particles, staying, density, counts) = (staying, particles, counts, density);
+        (density, counts) = (counts, density);
     }
 
     let census = algo::map(&particles, op!(|it: Particle| (1, scramble(it.id))));

@@ -1,5 +1,7 @@
 //! What stands in the attribute's parentheses.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::Span;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
@@ -15,6 +17,8 @@ pub struct Arguments {
     pub include: Vec<LitStr>,
     /// `#define` lines, which go in front of the source, where no quoting can change them.
     pub defines: String,
+    /// The defines that Rust sees too.
+    pub constants: BTreeMap<String, usize>,
     /// For the device's compiler, without `-cl-std`.
     pub options: Vec<String>,
     pub standard: Option<String>,
@@ -54,7 +58,15 @@ impl Arguments {
             "include" => self.include.push(text()?),
             "define" => {
                 parenthesized!(list in input);
-                self.defines.extend(list.parse_terminated(define, Token![,])?);
+                for (name, value) in list.parse_terminated(define, Token![,])? {
+                    self.defines += &format!("#define {name} {value}\n");
+                    // Capitals cannot clash with the names that the bindings use.
+                    let is_constant =
+                        name.starts_with(char::is_uppercase) && name == name.to_uppercase();
+                    // C would read a leading zero as octal.
+                    let number = value.parse::<usize>().ok().filter(|it| it.to_string() == value);
+                    self.constants.extend(number.filter(|_| is_constant).map(|it| (name, it)));
+                }
             }
             "skip" => {
                 parenthesized!(list in input);
@@ -102,11 +114,11 @@ impl Parse for Arguments {
     }
 }
 
-/// `NAME` or `NAME = literal`, as a `#define` line.
-fn define(input: ParseStream) -> syn::Result<String> {
-    let name = Ident::parse_any(input)?.unraw();
+/// `NAME` or `NAME = literal`, as a name and C text.
+fn define(input: ParseStream) -> syn::Result<(String, String)> {
+    let name = Ident::parse_any(input)?.unraw().to_string();
     if input.parse::<Option<Token![=]>>()?.is_none() {
-        return Ok(format!("#define {name} 1\n"));
+        return Ok((name, "1".into()));
     }
     let literal: Lit = input.parse()?;
     let value = match &literal {
@@ -132,5 +144,5 @@ fn define(input: ParseStream) -> syn::Result<String> {
     if value.contains(['\n', '\r', '\0']) || value.trim_end().ends_with('\\') {
         return Err(Error::new(literal.span(), "a macro's value must be one line"));
     }
-    Ok(format!("#define {name} {value}\n"))
+    Ok((name, value))
 }

@@ -21,11 +21,16 @@ pub fn bindings(module: &Ident, arguments: &Arguments, program: &Program) -> Tok
         method(names.push_mut(name), index, kernel, &program.types)
     });
     let methods: Vec<_> = methods.collect();
+    let constants = arguments.constants.iter().map(|(name, value)| {
+        let name = Ident::new(name, module.span());
+        quote!(#lints pub const #name: ::core::primitive::usize = #value;)
+    });
     quote! {
         // These make cargo build the crate again when a file changes.
         #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#files);)*
 
         #items
+        #(#constants)*
 
         /// The kernels of this module, built for one device by [`load`].
         #lints

@@ -23,6 +23,7 @@ fn files_includes_and_defines_form_one_program() -> Result<()> {
         kernels.size_of_uchar(1, &mut narrow)?;
     }
     assert_eq!((values.to_vec()?, wide.get(0)?, narrow.get(0)?), (vec![11_142.0, 3.0], 4, 1));
+    assert_eq!(files::TILE, 16);
     Ok(())
 }
 
