@@ -1,6 +1,6 @@
 // Counts a particle in its cell, pushes it down the slope of the last step's density, and moves it
 // round a ring of CELLS cells.
-kernel void advance(global Particle *particles, uint len, global const uint *density, global uint *counts) {
+kernel void advance(uint len, global Particle *particles, global const uint *density, global uint *counts) {
     if (get_global_id(0) >= len) return;
     global Motion *motion = &particles[get_global_id(0)].motion;
     uint cell = (uint)motion->position[0] % CELLS;

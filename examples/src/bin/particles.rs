@@ -12,7 +12,7 @@ struct Motion {
 
 #[hetero::datatype]
 struct Particle {
-    species: u8,
+    mass: u8,
     motion: Motion,
     id: u64,
 }
@@ -42,7 +42,7 @@ fn scramble(id: u64) -> u64 {
 fn particle(id: u64) -> Particle {
     let [x, u, v, w] = [0, 16, 32, 48].map(|bits| f32::from((scramble(id) >> bits) as u16) / 16.0);
     let velocity = [u, v, w].map(|it| it / 16.0 - 128.0);
-    Particle { species: id as u8 % 3, motion: Motion { position: [x; 3], velocity }, id }
+    Particle { mass: 1 + id as u8 % 3, motion: Motion { position: [x; 3], velocity }, id }
 }
 
 #[hetero::main]
@@ -51,15 +51,14 @@ fn main(world: &Comm) -> hetero::Result<()> {
     let owner = |it: &Particle| it.motion.position[0] as usize % CELLS * ranks / CELLS;
     let [first, end] = [rank, rank + 1].map(|it| (it * CELLS).div_ceil(ranks));
     let stays = op!(|it: Particle| (it.motion.position[0] as usize - first) % CELLS < end - first);
-    let energy_of =
-        op!(|Particle { species, motion: Motion { velocity: [u, v, w], .. }, .. }| {
-            (0.5 * (1 + species) as f32 * (u * u + v * v + w * w)) as u64
-        });
+    let square = op!(|[u, v, w]: [f32; 3]| u * u + v * v + w * w);
+    let kinetic = op!(|it: Particle| it.mass as u64 * square.call(it.motion.velocity) as u64 / 2);
 
     let device = Device::new()?;
     let kernels = physics::load(&device)?;
-    let ours = (0..count).map(particle).filter(|it| owner(it) == rank);
-    let mut particles = DeviceVec::from_iter(&device, ours)?;
+    let all = (0..count).map(particle);
+    let mut ours = DeviceVec::from_iter(&device, all.filter(|it| owner(it) == rank))?;
+    let (mut staying, mut leaving) = (ours.try_clone()?, ours.try_clone()?);
     let mut density = DeviceVec::from_elem(&device, 0, CELLS)?;
     let (mut counts, mut energy) = (density.try_clone()?, 0);
     let (left, right) = ((rank + ranks - 1) % ranks, (rank + 1) % ranks);
@@ -68,27 +67,27 @@ fn main(world: &Comm) -> hetero::Result<()> {
 
     for _ in hetero_examples::progress(rank, steps) {
         algo::fill(&mut counts, 0)?;
-        let len = particles.len();
-        let grid = Grid::new(len.next_multiple_of(256)).group(256);
-        // SAFETY: there are `len` particles, and an element for each cell.
-        unsafe { kernels.advance(grid, &mut particles, len as u32, &density, &mut counts)? };
+        let grid = Grid::new(ours.len().next_multiple_of(256)).group(256);
+        // SAFETY: the kernel is told how many particles there are, and each cell has an element.
+        unsafe { kernels.advance(grid, ours.len() as u32, &mut ours, &density, &mut counts)? };
         outboxes[0].buffer_mut()[0] = counts.get(first)?;
         outboxes[1].buffer_mut()[0] = counts.get(end - 1)?;
         let halo = (mpi::start_all(&mut inboxes)?, mpi::start_all(&mut outboxes)?);
 
-        let staying = algo::partition(&mut particles, stays)?;
-        let arrivals = world.route(&particles.slice(staying..), owner)?;
-        particles.truncate(staying);
-        particles.extend(arrivals)?;
-        energy = world.all_reduce(algo::reduce(algo::map(&particles, energy_of), 0, Sum)?, Sum)?;
+        staying.resize(ours.len(), particle(0))?;
+        leaving.resize(ours.len(), particle(0))?;
+        let (stay, leave) = algo::partition_copy(&ours, &mut staying, &mut leaving, stays)?;
+        staying.truncate(stay);
+        staying.extend(world.route(&leaving.slice(..leave), owner)?)?;
+        energy = world.all_reduce(algo::reduce(algo::map(&staying, kinetic), 0, Sum)?, Sum)?;
 
         halo.0.wait().and(halo.1.wait())?;
         counts.set((first + CELLS - 1) % CELLS, inboxes[0].buffer()[0])?;
         counts.set(end % CELLS, inboxes[1].buffer()[0])?;
-        (density, counts) = (counts, density);
+        (ours, staying, density, counts) = (staying, ours, counts, density);
     }
 
-    let census = algo::map(&particles, op!(|it: Particle| (1, scramble(it.id))));
+    let census = algo::map(&ours, op!(|it: Particle| (1, scramble(it.id))));
     let found = world.all_reduce(algo::reduce(census, (0, 0), Sum)?, Sum)?;
     assert_eq!(found, (count, (0..count).map(scramble).fold(0, u64::wrapping_add)), "ids changed");
     if rank == 0 {

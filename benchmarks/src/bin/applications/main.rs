@@ -11,7 +11,7 @@ use hetero::launcher::{Job, Library};
 use hetero_benchmarks::{Target, run, side_by_side};
 
 const RANKS: usize = 2;
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 5;
 const HEAT_KERNEL: &str = include_str!("../../../../examples/kernels/heat.cl");
 
 /// A program, and its arguments.

@@ -16,8 +16,8 @@ use opencl3::memory::{Buffer, CL_MEM_READ_WRITE};
 use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 
-const SOURCES: [&str; 2] =
-    [include_str!("twin.cl"), include_str!("../../../../examples/kernels/particles.cl")];
+const SOURCE: &str =
+    concat!(include_str!("twin.cl"), include_str!("../../../../examples/kernels/particles.cl"));
 const CELLS: usize = 4096;
 const GROUP: usize = 256;
 
@@ -31,7 +31,7 @@ struct Motion {
 #[derive(Clone, Copy, Default, Equivalence)]
 #[repr(C)]
 struct Particle {
-    species: u8,
+    mass: u8,
     motion: Motion,
     id: u64,
 }
@@ -44,7 +44,7 @@ fn scramble(id: u64) -> u64 {
 fn particle(id: u64) -> Particle {
     let [x, u, v, w] = [0, 16, 32, 48].map(|bits| f32::from((scramble(id) >> bits) as u16) / 16.0);
     let velocity = [u, v, w].map(|it| it / 16.0 - 128.0);
-    Particle { species: id as u8 % 3, motion: Motion { position: [x; 3], velocity }, id }
+    Particle { mass: 1 + id as u8 % 3, motion: Motion { position: [x; 3], velocity }, id }
 }
 
 fn buffer<T>(context: &Context, len: usize) -> opencl3::Result<Buffer<T>> {
@@ -83,7 +83,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let context = Context::from_device(&get_all_devices(CL_DEVICE_TYPE_ALL)?[0].into())?;
     let queue = CommandQueue::create_default(&context, 0)?;
-    let program = Program::create_and_build_from_sources(&context, &SOURCES, "")?;
+    let program = Program::create_and_build_from_source(&context, SOURCE, "")?;
     let advance = Kernel::create(&program, "advance")?;
     let split = Kernel::create(&program, "split")?;
     let add_energy = Kernel::create(&program, "energy")?;
@@ -109,8 +109,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             queue.enqueue_fill_buffer(&mut counts, &[0_u32], 0, 4 * CELLS, &[])?;
             queue.enqueue_fill_buffer(&mut lens, &[0_u32], 0, 8, &[])?;
             ExecuteKernel::new(&advance)
-                .set_arg(&particles)
                 .set_arg(&(len as u32))
+                .set_arg(&particles)
                 .set_arg(&density)
                 .set_arg(&counts)
                 .set_global_work_size(len.next_multiple_of(GROUP))

@@ -6,7 +6,7 @@ typedef struct {
 } Motion;
 
 typedef struct {
-    uchar species;
+    uchar mass;
     Motion motion;
     ulong id;
 } Particle;
@@ -26,7 +26,7 @@ kernel void energy(global const Particle *all, uint len, global ulong *sums) {
     ulong sum = 0, part = get_global_id(0), parts = get_global_size(0);
     for (ulong i = part * len / parts; i < (part + 1) * len / parts; i++) {
         global const float *v = all[i].motion.velocity;
-        sum += (ulong)(0.5f * (1 + all[i].species) * (v[0] * v[0] + v[1] * v[1] + v[2] * v[2]));
+        sum += all[i].mass * (ulong)(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]) / 2;
     }
     sums[part] = sum;
 }
