@@ -11,7 +11,8 @@ use hetero::launcher::{Job, Library};
 use hetero_benchmarks::{Target, run, side_by_side};
 
 const RANKS: usize = 2;
-const ROUNDS: usize = 5;
+const STEPS: &str = "2000";
+const ROUNDS: usize = 9;
 const HEAT_KERNEL: &str = include_str!("../../../../examples/kernels/heat.cl");
 
 /// A program, and its arguments.
@@ -34,15 +35,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         let image = format!("--image={}", image.display());
         // The second has ten times the points.
         for size in ["1024", "3238"] {
-            let ours = (&*built.join("heat"), &["--size", size, "--steps", "1000", &image][..]);
-            let theirs = (&*twin, &[HEAT_KERNEL, size, "1000"][..]);
+            let ours = (&*built.join("heat"), &["--size", size, "--steps", STEPS, &image][..]);
+            let theirs = (&*twin, &[HEAT_KERNEL, size, STEPS][..]);
             compare(&format!("heat {size}^2"), Target::AtMost(1.05), ours, theirs);
         }
     }
     if is_chosen("particles") {
-        for count in ["200000", "2000000"] {
-            let ours = (&*built.join("particles"), &["--count", count, "--steps", "200"][..]);
-            let theirs = (&*built.join("particles_twin"), &[count, "200"][..]);
+        for count in ["50000", "500000"] {
+            let ours = (&*built.join("particles"), &["--count", count, "--steps", STEPS][..]);
+            let theirs = (&*built.join("particles_twin"), &[count, STEPS][..]);
             compare(&format!("particles {count}"), Target::AtMost(1.0), ours, theirs);
         }
     }

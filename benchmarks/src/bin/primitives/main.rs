@@ -80,7 +80,7 @@ fn beside_peers(device: &Device, cases: &[&str]) -> Result<()> {
         let gain = over_peers.into_iter().fold(f64::NAN, f64::min);
         match HEADLINE.iter().position(|it| it == case) {
             Some(at) if !is_cpu => {
-                println!(" {}", Target::AtLeast(if at < 3 { 0.9 } else { 0.6 }).judge(gain))
+                println!(" {}", Target::AtLeast(if at < 3 { 0.9 } else { 0.6 }).judge(gain));
             }
             _ => println!(" {gain:.2}"),
         }
