@@ -53,6 +53,44 @@ mod on_ranks {
             );
         }
     }
+
+    /// What `program` prints, which must be the same on 1 to 4 ranks.
+    #[track_caller]
+    #[cfg(feature = "opencl")]
+    fn result(program: &str, arguments: &[&str]) -> String {
+        let alone = output(program, 1, arguments);
+        for ranks in 2..=4 {
+            assert_eq!(output(program, ranks, arguments), alone, "on {ranks} ranks");
+        }
+        alone
+    }
+
+    #[test]
+    #[cfg(feature = "opencl")]
+    fn heat() {
+        let image = concat!(env!("CARGO_TARGET_TMPDIR"), "/heat.png");
+        let _ = std::fs::remove_file(image);
+        let printed = result(example!("heat"), &["--size=62", "--steps=200", "--image", image]);
+        assert!(printed.starts_with("the mode decayed to 0.2744"), "{printed}");
+        let bytes = std::io::Cursor::new(std::fs::read(image).unwrap());
+        assert_eq!(png::Decoder::new(bytes).read_info().unwrap().info().size(), (64, 62));
+    }
+
+    #[test]
+    #[cfg(feature = "opencl")]
+    fn particles() {
+        for count in ["0", "3", "5000"] {
+            let printed = result(example!("particles"), &["--count", count, "--steps=30"]);
+            assert!(printed.starts_with(&format!("{count} particles kept their ids")), "{printed}");
+        }
+    }
+
+    #[test]
+    #[cfg(feature = "opencl")]
+    fn nas_ep() {
+        let printed = result(example!("nas-ep"), &["--class", "S"]);
+        assert!(printed.starts_with("sums: -3.2478346520"), "{printed}");
+    }
 }
 
 #[cfg(feature = "opencl")]
@@ -79,6 +117,16 @@ mod on_drivers {
     #[test]
     fn pipes() {
         check(example!("pipes"), &[], "dot product: 115200\n");
+    }
+
+    #[test]
+    fn vectors() {
+        check(example!("vectors"), &[], "[10, 0, 0, 40]\n");
+    }
+
+    #[test]
+    fn algorithms() {
+        check(example!("algorithms"), &[], "[4, 8]\n");
     }
 
     #[test]

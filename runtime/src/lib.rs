@@ -151,6 +151,12 @@ pub use mpi::Comm;
 /// Compiles the examples of the manual.
 #[cfg(doctest)]
 mod manual {
+    #[cfg(all(feature = "mpi", feature = "opencl"))]
+    #[doc = include_str!("../../README.md")]
+    mod readme {}
+    #[cfg(feature = "opencl")]
+    #[doc = include_str!("../../docs/algorithms.md")]
+    mod algorithms {}
     #[cfg(feature = "mpi")]
     #[doc = include_str!("../../docs/communication.md")]
     mod communication {}

@@ -14,3 +14,4 @@ mod stopping;
 mod support;
 mod templates;
 mod testing;
+mod tutorial;

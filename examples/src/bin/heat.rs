@@ -115,8 +115,10 @@ fn main(world: &Comm) -> Result<(), Box<dyn Error>> {
         return Err(format!("the plate is off by {error:.2e}, and {allowed:.2e} is allowed").into());
     }
     println!("the mode decayed to {decay:.6}, and the plate is within {error:.2e} of that");
-    draw(&plate, width, &options.image)
-        .map_err(|error| format!("cannot write {}: {error}", options.image.display()).into())
+    let path = options.image.display();
+    draw(&plate, width, &options.image).map_err(|error| format!("cannot write {path}: {error}"))?;
+    println!("its picture is {path}");
+    Ok(())
 }
 
 /// Cold is blue and warm is red, in bands of equal temperature.

@@ -1,7 +1,7 @@
 //! Moving elements.
 
 use super::cells::{Cells, Stored};
-use super::input::{Input, Sequence};
+use super::input::{Input, Inside, Sequence};
 use super::intrinsics::checked_index;
 use super::storage::{Output, Target};
 use crate::device::Scratch;
@@ -15,7 +15,7 @@ pub fn copy<From, To, T: Datatype>(
 ) -> Result<()> {
     let (Sequence { domain, at }, target) = (input.clone().open()?, output.target());
     domain.check_len(target.len(), "the output")?;
-    match (input.stored(), &domain.device, target) {
+    match (input.stored(Inside), &domain.device, target) {
         (Some(Stored { device: Some(from), .. }), _, Target::Host(to)) => from.download_into(to),
         (Some(Stored { host, device: None }), _, Target::Device(mut to)) => to.upload(host),
         (None, Some(device), Target::Host(to)) => {

@@ -42,10 +42,14 @@ pub trait Input<Place>: Clone + Sealed {
 
     /// The elements, if they lie in memory.
     #[doc(hidden)]
-    fn stored(&self) -> Option<Elements<'_, Self::Item>> {
+    fn stored(&self, _: Inside) -> Option<Elements<'_, Self::Item>> {
         None
     }
 }
+
+/// Keeps other crates from a method whose result checks no index.
+#[derive(Debug)]
+pub struct Inside;
 
 /// An op from an index to a `T`.
 pub trait At<T>: Function<(usize,), Output = T> {}
@@ -119,7 +123,7 @@ impl<P, S: Storage<P> + ?Sized> Input<P> for &S {
         Ok(self.elements().open())
     }
 
-    fn stored(&self) -> Option<Elements<'_, S::Stored>> {
+    fn stored(&self, _: Inside) -> Option<Elements<'_, S::Stored>> {
         Some(self.elements())
     }
 }
@@ -131,7 +135,7 @@ impl<T: Datatype> Input<Device> for DeviceSlice<'_, T> {
         Ok(Elements::on_device(self).open())
     }
 
-    fn stored(&self) -> Option<Elements<'_, T>> {
+    fn stored(&self, _: Inside) -> Option<Elements<'_, T>> {
         Some(self.elements())
     }
 }

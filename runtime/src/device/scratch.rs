@@ -57,3 +57,11 @@ impl<T> Drop for Scratch<'_, T> {
         self.device.scratch().lock().extend(self.buffer.take());
     }
 }
+
+#[cfg(test)]
+impl Device {
+    /// The address and the size of each idle buffer.
+    pub(crate) fn idle_scratch(&self) -> std::collections::BTreeMap<usize, usize> {
+        self.scratch().lock().iter().map(|(size, buffer)| (buffer.raw().addr(), *size)).collect()
+    }
+}

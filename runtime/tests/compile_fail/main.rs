@@ -38,6 +38,12 @@ fn pipes() {
     check_topic("pipes", "Device");
 }
 
+#[test]
+#[cfg(feature = "opencl")]
+fn ops() {
+    check_topic("ops", "Device");
+}
+
 /// The one case that must compile.
 #[test]
 #[cfg(feature = "mpi")]

@@ -262,3 +262,29 @@ fn exchange_fault(device: &Device, buffer: &Handle, initialised: bool) -> Result
     }
     if fault.cause == Cause::None { Ok(()) } else { Err(fault.into()) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{DeviceVec, algo, op};
+
+    #[test]
+    fn a_repeated_sort_compiles_nothing_and_reuses_one_spare_copy() -> Result<()> {
+        let device = Device::new()?;
+        let sort = |factor: u32, len: usize| -> Result<_> {
+            let mut keys = DeviceVec::from_elem(&device, 0, len)?;
+            algo::tabulate(&mut keys, op!(|i: usize| i as u32 * factor))?;
+            algo::sort(&mut keys)?;
+            let programs = device.attachment::<Mutex<Cache>>().lock().unwrap().programs.len();
+            Ok((programs, device.idle_scratch()))
+        };
+        let first = sort(0x9e37_79b9, 1 << 22)?;
+        let spare: usize = first.1.values().sum();
+        assert!((4 << 22..5 << 22).contains(&spare), "{spare}");
+        assert_eq!(sort(0x85eb_ca6b, 3 << 20)?, first);
+
+        device.release_scratch();
+        assert!(device.idle_scratch().is_empty());
+        Ok(())
+    }
+}

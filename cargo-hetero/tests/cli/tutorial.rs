@@ -1,0 +1,40 @@
+//! Follows the tutorial, with the code and the results that stand on its page.
+
+use hetero::launcher::oclgrind;
+use tempfile::TempDir;
+
+use crate::support::{
+    assert_says, checkout, has, hetero, lock_as_the_checkout, read, shared_target, write,
+};
+
+#[test]
+fn the_tutorial_prints_what_it_says() {
+    let page = read(checkout().join("docs/tutorial.md"));
+    let blocks = |language: &str| {
+        let blocks = page.split("```").skip(1).step_by(2).filter_map(|it| it.split_once('\n'));
+        Vec::from_iter(blocks.filter(|it| it.0 == language).map(|it| it.1))
+    };
+    let (kernel, rust, printed) = (blocks("c")[0], blocks("rust"), blocks("text"));
+
+    let parent = TempDir::new().unwrap();
+    hetero(&parent, "new balls").succeeds();
+    let project = parent.path().join("balls");
+    lock_as_the_checkout(&project);
+    let hetero = |words| hetero(&project, words).env("CARGO_TARGET_DIR", shared_target());
+    let save = |kernel: &str, program: &str| {
+        write(project.join("kernels/fall.cl"), kernel);
+        write(project.join("src/main.rs"), program);
+    };
+    assert_eq!(hetero("run -n 2").succeeds(), printed[0]);
+
+    save(kernel, &rust.concat());
+    assert_eq!(hetero("run -n 3").succeeds(), printed[1]);
+    assert_says(&hetero("test").succeeds(), &["ok. 1 passed"]);
+
+    save(&kernel.replace("ball->height", "ball->altitude"), rust[0]);
+    hetero("run").fails_saying(&["kernels/fall.cl:4:11", "altitude"]);
+    if has("Oclgrind", oclgrind::driver().is_some()) {
+        save(kernel, &rust[0].replace("fall(balls.len(),", "fall(balls.len() + 1,"));
+        hetero("run -n 2 --check").fails_saying(&["Invalid read"]);
+    }
+}

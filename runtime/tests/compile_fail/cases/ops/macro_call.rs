@@ -1,0 +1,6 @@
+fn main() {
+    hetero::op!(|x: f32| {
+        println!("{x}"); //~ a macro cannot run on a device
+        x
+    });
+}

@@ -1,0 +1,3 @@
+fn main() {
+    hetero::op!(1 + 2); //~ expected a closure
+}

@@ -1,0 +1,3 @@
+fn main() {
+    hetero::op!(|x: &f32| 1); //~ not references
+}

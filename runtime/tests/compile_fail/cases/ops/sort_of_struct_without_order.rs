@@ -1,0 +1,8 @@
+#[hetero::datatype]
+struct Pair(u8, f64);
+
+fn run(pairs: &mut hetero::DeviceVec<Pair>) -> hetero::Result<()> {
+    hetero::algo::sort(pairs) //~ impl hetero::ops::Comparable for Pair
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+fn square(x: f32) -> f32 {
+    x * x
+}
+
+fn main() {
+    hetero::op!(|x: f32| square(x)); //~ square
+}
