@@ -32,6 +32,7 @@ pub mod launcher;
 #[cfg(feature = "mpi")]
 pub mod mpi;
 pub mod ops;
+mod pages;
 mod settings;
 pub mod vector;
 

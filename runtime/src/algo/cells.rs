@@ -52,6 +52,14 @@ impl<'a, T: Datatype, H> Stored<'a, T, H> {
         Domain { len: self.len(), device: self.device.map(|slice| slice.device.clone()) }
     }
 
+    /// The elements from `start` on.
+    pub(super) fn skip(self, start: usize) -> Self {
+        match self.device {
+            Some(slice) => Self::on_device(slice.part(start..)),
+            None => Self { host: &self.host[start..], device: None },
+        }
+    }
+
     pub(super) fn open(self) -> Sequence<Self> {
         Sequence { domain: self.domain(), at: self }
     }

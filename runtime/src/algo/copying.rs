@@ -51,15 +51,16 @@ pub fn scatter<P, T: Datatype>(
 
 /// Reverses the order of the elements.
 pub fn reverse<P, T: Datatype>(data: &mut (impl Output<P, Item = T> + ?Sized)) -> Result<()> {
-    let data = data.target().cells();
-    let len = data.len();
-    let store = op!(|i: usize, (front, back): (T, T)| {
-        data.call(i, back);
-        data.call(len - 1 - i, front);
+    let front = data.target().cells();
+    let half = front.len() / 2;
+    // The compiler uses vectors only if each half has a pointer of its own.
+    let back = front.skip(front.len() - half);
+    let store = op!(|i: usize, pair: (T, T)| {
+        front.call(i, pair.1);
+        back.call(half - 1 - i, pair.0);
     });
-    data.domain()
-        .with_len(len / 2)
-        .map(op!(|i: usize| (data.call(i), data.call(len - 1 - i))), store)
+    let load = op!(|i: usize| (front.call(i), back.call(half - 1 - i)));
+    front.domain().with_len(half).map(load, store)
 }
 
 /// Exchanges the elements of two outputs.

@@ -7,10 +7,11 @@ use std::sync::{Arc, OnceLock};
 use super::scratch::Pool;
 use super::select;
 use super::sys::Handle;
+use super::sys::memory::Range;
 use super::sys::platform::{self, Limits, Queue};
 use crate::error::{Result, ensure};
 use crate::launcher::placement;
-use crate::settings;
+use crate::{pages, settings};
 
 /// An OpenCL device, with a queue on which launches and transfers run in order.
 ///
@@ -156,7 +157,15 @@ impl Device {
     /// Uninitialised room for `len` items of `size`, or `None` if they need none.
     pub(super) fn allocate(&self, len: usize, size: usize) -> Result<Option<Handle>> {
         let bytes = self.check_allocation(0, len, size)?;
-        (bytes > 0).then(|| self.queue().create_buffer(bytes)).transpose()
+        if bytes == 0 {
+            return Ok(None);
+        }
+        let buffer = self.queue().create_buffer(bytes)?;
+        if self.info().kind == DeviceKind::Cpu && bytes >= pages::LARGE {
+            let mapping = self.queue().map(Range { buffer: &buffer, offset: 0, len: bytes }, false)?;
+            pages::prefer_huge(mapping.start, bytes);
+        }
+        Ok(Some(buffer))
     }
 }
 

@@ -40,7 +40,7 @@ impl<'a, T: Datatype> Scratch<'a, T> {
             Some(at) => Some(idle.swap_remove(at)),
             None => {
                 idle.clear();
-                Some((size, device.queue().create_buffer(size)?))
+                device.allocate(size, 1)?.map(|buffer| (size, buffer))
             }
         };
         Ok(Self { device, buffer, len, element: PhantomData })

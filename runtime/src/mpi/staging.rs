@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::slice;
 
 use super::uninit::allocate;
-use crate::Result;
+use crate::{Result, pages};
 
 /// How many idle buffers are kept.
 const KEPT: usize = 8;
@@ -43,7 +43,9 @@ impl Pool {
 fn zeroed(words: usize) -> Result<Vec<u64>> {
     // A peer chooses some sizes, so a refusal must not abort. `vec!` then gets untouched pages.
     allocate::<u64>(words)?;
-    Ok(vec![0; words])
+    let mut zeros = vec![0_u64; words];
+    pages::prefer_huge(zeros.as_mut_ptr().cast(), size_of_val(&*zeros));
+    Ok(zeros)
 }
 
 impl Staging {

@@ -52,7 +52,7 @@ fn beside_peers(device: &Device, cases: &[&str]) -> Result<()> {
     let mut gains = Vec::new();
     for case in cases {
         let mut times = vec![Samples::default(); 2 + peers.len()];
-        for round in 0..=if case.starts_with("sort") || OTHERS.contains(case) { 3 } else { 15 } {
+        for round in 0..=if case.starts_with("sort") { 5 } else { 15 } {
             sleep(PAUSE);
             let (time, checksum) = ours.run(case)?;
             let mut round_times = vec![time, rayon.run(case).unwrap_or(f64::NAN)];
