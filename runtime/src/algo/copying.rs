@@ -55,12 +55,12 @@ pub fn reverse<P, T: Datatype>(data: &mut (impl Output<P, Item = T> + ?Sized)) -
     let half = front.len() / 2;
     // The compiler uses vectors only if each half has a pointer of its own.
     let back = front.skip(front.len() - half);
-    let store = op!(|i: usize, pair: (T, T)| {
-        front.call(i, pair.1);
-        back.call(half - 1 - i, pair.0);
+    let exchange = op!(|i: usize, mirrored: usize| {
+        let first = front.call(i);
+        front.call(i, back.call(mirrored));
+        back.call(mirrored, first);
     });
-    let load = op!(|i: usize| (front.call(i), back.call(half - 1 - i)));
-    front.domain().with_len(half).map(load, store)
+    front.domain().with_len(half).map(op!(|i: usize| half - 1 - i), exchange)
 }
 
 /// Exchanges the elements of two outputs.
