@@ -52,10 +52,14 @@ fn main() -> Result {
         run(command(env!("CARGO"), project).arg("fetch"));
     }
 
-    let ours = build(&demo);
     if is_chosen("build") {
-        let theirs = build(&peers);
-        let verdict = BUILD_OVER_PEERS.judge(ours / theirs);
+        let cold = |project: &Path| {
+            run(command(env!("CARGO"), project).arg("clean"));
+            build(project)
+        };
+        let [ours, theirs] = side_by_side(3, [&mut || cold(&demo), &mut || cold(&peers)]);
+        let verdict = BUILD_OVER_PEERS.judge(ours.over(&theirs));
+        let (ours, theirs) = (ours.median(), theirs.median());
         println!("cold build: the template {ours:.1} s, mpi and opencl3 {theirs:.1} s");
         println!("  times as long: {verdict} ({BUILD_OVER_PEERS})");
     }

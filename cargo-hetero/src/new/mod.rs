@@ -30,6 +30,12 @@ const DEFAULTS: &str = "
 [package.metadata.hetero]
 ";
 
+const PATH_PROFILE: &str = "
+# This makes the first build faster. Remove it if you edit a dependency.
+[profile.dev.package.\"*\"]
+incremental = false
+";
+
 /// Create a project from a template
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -107,8 +113,12 @@ impl New {
             dependency.insert("default-features", false.into());
             dependency.insert("features", Array::from_iter([*only]).into());
         }
+        // Cargo builds only a path incrementally, and only a workspace's root may have profiles.
+        let is_root =
+            !root.canonicalize()?.ancestors().skip(1).any(|it| it.join("Cargo.toml").exists());
+        let profile = if is_root && dependency.contains_key("path") { PATH_PROFILE } else { "" };
         manifest["dependencies"]["hetero"] = toml_edit::value(dependency);
-        write(&root.join("Cargo.toml"), &format!("{manifest}{DEFAULTS}"))?;
+        write(&root.join("Cargo.toml"), &format!("{manifest}{profile}{DEFAULTS}"))?;
         write(&root.join(".gitignore"), "/target\n")?;
         self.template
             .files()

@@ -26,6 +26,10 @@ fn the_default_is_hybrid_in_git_on_the_plugins_own_hetero() {
     hetero(&folder, "new demo").succeeds();
     let project = folder.path().join("demo");
     assert!(project.join("kernels/advance.cl").exists() && project.join(".git").exists());
+    assert_eq!(
+        manifest(&project)["profile"]["dev"]["package"]["*"]["incremental"].as_bool(),
+        Some(false)
+    );
     let runtime = checkout().join("runtime").canonicalize().unwrap();
     assert_eq!(Path::new(&dependency(&project, "path")), runtime);
 }
@@ -97,4 +101,5 @@ fn an_enclosing_workspace_gains_a_member_unless_the_project_fails() {
 
     hetero(&root, "new demo").succeeds();
     assert_eq!(manifest(root.path())["workspace"]["members"][0].as_str(), Some("demo"));
+    assert!(!manifest(&root.path().join("demo")).contains_key("profile"));
 }

@@ -162,7 +162,8 @@ impl Device {
         }
         let buffer = self.queue().create_buffer(bytes)?;
         if self.info().kind == DeviceKind::Cpu && bytes >= pages::LARGE {
-            let mapping = self.queue().map(Range { buffer: &buffer, offset: 0, len: bytes }, false)?;
+            let mapping =
+                self.queue().map(Range { buffer: &buffer, offset: 0, len: bytes }, false)?;
             pages::prefer_huge(mapping.start, bytes);
         }
         Ok(Some(buffer))
