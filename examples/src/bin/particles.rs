@@ -29,7 +29,7 @@ struct Options {
     #[arg(long, default_value_t = 200_000)]
     count: u64,
     /// Time steps
-    #[arg(long, default_value_t = 200)]
+    #[arg(long, default_value_t = 1000)]
     steps: usize,
 }
 

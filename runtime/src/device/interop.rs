@@ -1,4 +1,6 @@
 //! Sharing a queue and buffers with other OpenCL code.
+//!
+//! Launches and writes may still be queued. Call [`Device::finish`] before another queue uses a buffer.
 
 use std::ptr::null_mut;
 

@@ -66,9 +66,16 @@ fn a_failed_edit_changes_nothing() -> hetero::Result<()> {
 
 #[test]
 fn the_source_of_an_upload_may_change_at_once() -> hetero::Result<()> {
-    let mut source = vec![7_u8; 1 << 24];
-    let vector = DeviceVec::from_slice(&DEVICE, &source)?;
-    source.fill(0);
-    assert!(vector.to_vec()?.iter().all(|&it| it == 7));
+    // Short ones go through a copy, and these fill the room for copies several times.
+    for (len, count) in [(1 << 24, 2), (100_001, 50), (1, 40_000)] {
+        let mut vector = DeviceVec::with_capacity(&DEVICE, len * count)?;
+        let mut source = vec![0; len];
+        for round in 1..=count {
+            vector.extend_from_slice(&source)?;
+            source.fill(round as u8);
+        }
+        let values = vector.to_vec()?;
+        assert!(values.chunks(len).enumerate().all(|(round, it)| *it == vec![round as u8; len]));
+    }
     Ok(())
 }

@@ -11,8 +11,8 @@ use hetero::launcher::{Job, Library};
 use hetero_benchmarks::{Target, run, side_by_side};
 
 const RANKS: usize = 2;
-const STEPS: &str = "2000";
-const ROUNDS: usize = 9;
+const STEPS: &str = "1000";
+const ROUNDS: usize = 5;
 const HEAT_KERNEL: &str = include_str!("../../../../examples/kernels/heat.cl");
 
 /// A program, and its arguments.
@@ -41,7 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     if is_chosen("particles") {
-        for count in ["50000", "500000"] {
+        for count in ["200000", "2000000"] {
             let ours = (&*built.join("particles"), &["--count", count, "--steps", STEPS][..]);
             let theirs = (&*built.join("particles_twin"), &[count, STEPS][..]);
             compare(&format!("particles {count}"), Target::AtMost(1.0), ours, theirs);

@@ -62,28 +62,6 @@ impl Queue {
 
     /// # Safety
     ///
-    /// `from` must be readable for the length of the range.
-    pub unsafe fn write(
-        &self,
-        Range { buffer, offset, len }: Range,
-        from: *const u8,
-    ) -> Result<()> {
-        let (queue, from) = (self.handle.0, from.cast());
-        call!(clEnqueueWriteBuffer(
-            queue,
-            buffer.0,
-            cl::CL_TRUE,
-            offset,
-            len,
-            from,
-            0,
-            null(),
-            null_mut()
-        ))
-    }
-
-    /// # Safety
-    ///
     /// `to` must be writable for the length of the range.
     pub unsafe fn read(&self, Range { buffer, offset, len }: Range, to: *mut u8) -> Result<()> {
         let (queue, to) = (self.handle.0, to.cast());

@@ -7,6 +7,7 @@ mod exit;
 pub(crate) mod memory;
 pub(crate) mod platform;
 pub(crate) mod program;
+mod upload;
 
 use std::ffi::c_void;
 

@@ -7,6 +7,7 @@ use opencl3::error_codes::ClError;
 use opencl3::platform::{Platform, get_platforms};
 
 use super::constants as cl;
+use super::upload::Copies;
 use super::{Handle, Kind, Raw, call, create, driver, failure, property};
 use crate::device::{DeviceInfo, DeviceKind};
 use crate::error::{Result, ensure};
@@ -118,6 +119,7 @@ pub struct Queue {
     pub device: DeviceId,
     pub handle: Arc<Handle>,
     pub context: Handle,
+    pub(super) copies: Mutex<Copies>,
 }
 
 impl Queue {
@@ -125,7 +127,7 @@ impl Queue {
         let context = create!(clCreateContext(null(), 1, &device.raw(), None, null_mut()))?;
         let context = Handle(context, Kind::Context);
         let queue = create!(clCreateCommandQueue(context.0, device.raw(), 0))?;
-        Ok(Self { device, handle: Arc::new(Handle(queue, Kind::Queue)), context })
+        Ok(Self::new(device, Handle(queue, Kind::Queue), context))
     }
 
     /// # Safety
@@ -144,7 +146,11 @@ impl Queue {
         let context: Raw = property(get(cl::CL_QUEUE_CONTEXT))?;
         let context = call!(clRetainContext(context)).map(|()| Handle(context, Kind::Context))?;
         let handle = call!(clRetainCommandQueue(queue)).map(|()| Handle(queue, Kind::Queue))?;
-        Ok(Self { device: DeviceId(device.into()), handle: Arc::new(handle), context })
+        Ok(Self::new(DeviceId(device.into()), handle, context))
+    }
+
+    fn new(device: DeviceId, handle: Handle, context: Handle) -> Self {
+        Self { device, handle: Arc::new(handle), context, copies: Mutex::default() }
     }
 
     pub fn finish(&self) -> Result<()> {
@@ -155,6 +161,7 @@ impl Queue {
 impl Drop for Queue {
     fn drop(&mut self) {
         // The process may end next, which drivers do not survive while they work.
+        // Writes may also still be reading their copies.
         let _ = self.finish();
     }
 }
