@@ -20,6 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (title, rest) = plot.split_once("](").ok_or("a plot has no path")?;
         let (path, rest) = rest.split_once(')').ok_or("a plot's path has no end")?;
         let is_row = |line: &&str| line.starts_with('|');
+        let rest = rest.replace('`', "");
         let lines = rest.lines().skip_while(|it| !is_row(it)).take_while(is_row);
         let table = Vec::from_iter(lines.map(cells));
         let [names, _, rows @ ..] = &table[..] else { return Err("a plot has no table".into()) };
@@ -30,10 +31,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn cells(line: &str) -> Vec<&str> {
-    line.trim_matches('|').split('|').map(|it| it.trim_matches([' ', '`'])).collect()
+    line.trim_matches('|').split('|').map(str::trim).collect()
 }
 
-/// Each time is a dot, placed by its ratio to the first time in its row. Other cells are left out.
+/// Each time is a dot, placed by the log of its ratio to the first time in its row. Other cells are left out.
 fn draw(
     path: &Path,
     title: &str,
@@ -43,15 +44,15 @@ fn draw(
     let time = |cell: &str| cell.replace(',', "").parse::<f64>().ok();
     let dots = |column: usize| {
         let rows = rows.iter().rev().enumerate();
-        rows.filter_map(move |(y, row)| Some((time(row[column])? / time(row[1])?, y)))
+        rows.filter_map(move |(y, row)| Some(((time(row[column])? / time(row[1])?).log2(), y)))
     };
     let columns = (1..names.len()).filter(|&it| dots(it).next().is_some());
     let (least, most) = (columns.clone().flat_map(dots))
-        .fold((1.0_f64, 1.0_f64), |(least, most), (x, _)| (least.min(x), most.max(x)));
+        .fold((0.0_f64, 0.0_f64), |(least, most), (x, _)| (least.min(x), most.max(x)));
 
     let area = SVGBackend::new(path, (760, 90 + 24 * rows.len() as u32)).into_drawing_area();
     area.fill(&WHITE)?;
-    let ratios = (least / 1.2..most * 4.0).log_scale().base(2.0);
+    let ratios = least - 0.2..most + 1.8;
     let mut chart = ChartBuilder::on(&area)
         .caption(title, ("sans-serif", 20))
         .margin(8)
@@ -62,8 +63,9 @@ fn draw(
         SegmentValue::CenterOf(y) => rows[rows.len() - 1 - y][0].into(),
         _ => String::new(),
     };
-    (chart.configure_mesh().max_light_lines(0).label_style(("sans-serif", 15)))
+    (chart.configure_mesh().light_line_style(TRANSPARENT).label_style(("sans-serif", 15)))
         .x_desc("time over hetero's")
+        .x_label_formatter(&|x| format!("{:.1}", x.exp2()))
         .y_labels(rows.len())
         .y_label_formatter(&label)
         .draw()?;
