@@ -1,6 +1,8 @@
 //! Building with cargo, against the MPI library that is selected now.
 
-use std::io::BufReader;
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, fmt, thread};
@@ -96,6 +98,16 @@ pub fn valued<'a>(
     values.into_iter().map(move |value| format!("{flag}={value}"))
 }
 
+/// The MPI library that a build would find. Standard output is off meanwhile, since the search
+/// prints lines that are meant for cargo.
+pub fn selected_mpi() -> io::Result<Option<build_probe_mpi::Library>> {
+    let output = io::stdout().as_fd().try_clone_to_owned()?;
+    rustix::stdio::dup2_stdout(File::create("/dev/null")?)?;
+    let library = build_probe_mpi::probe().ok();
+    rustix::stdio::dup2_stdout(output)?;
+    Ok(library)
+}
+
 impl BuildFlags {
     /// With the flags that say which workspace is meant.
     pub fn workspace_command(&self, verb: &str) -> Command {
@@ -138,9 +150,9 @@ impl BuildFlags {
     /// Runs `cargo VERB ARGUMENTS`. `mpi-sys` never notices that another MPI library has been
     /// selected, so if one has, it is cleaned away and the build is done again.
     pub fn build(&self, verb: &str, arguments: &[String]) -> Result<Built> {
-        let selected = thread::spawn(|| build_probe_mpi::probe().ok());
+        let selected = thread::spawn(selected_mpi);
         let (mut built, mut succeeded) = self.build_once(verb, arguments)?;
-        if let Ok(Some(selected)) = selected.join()
+        if let Ok(Ok(Some(selected))) = selected.join()
             && built.is_linked_to_other_than(&selected)
         {
             shell::status("Relinking", "because another MPI library has been selected");

@@ -45,7 +45,7 @@ fn selected() -> Result<(Library, Vec<String>)> {
     let has_header = |dirs: &[_]| {
         dirs.is_empty() || dirs.iter().any(|dir: &std::path::PathBuf| dir.join("mpi.h").exists())
     };
-    let found = build_probe_mpi::probe().ok();
+    let found = crate::cargo::selected_mpi()?;
     let found = found.filter(|it| !it.libs.is_empty() && has_header(&it.include_paths));
     let found = found.context("no library was found through `mpicc` or pkg-config")?;
     let flags = (found.include_paths.iter().map(|dir| format!("-I{}", dir.display())))

@@ -53,6 +53,7 @@ fn each_package_manager_has_its_mending_command() {
     ];
     let unknown = bare(&TempDir::new().unwrap(), "").exits(1);
     assert_says(&unknown.stdout, &["missing C compiler", "missing MPI"]);
+    assert!(!unknown.stdout.contains("cargo:"), "{}", unknown.stdout);
     assert_says(&unknown.stderr, &commands.map(|(_, command)| command));
     for (manager, command) in commands {
         let folder = TempDir::new().unwrap();

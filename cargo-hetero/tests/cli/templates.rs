@@ -21,7 +21,9 @@ fn try_out(template: &str, ranks: &[usize], absent: Option<&str>) {
     cargo("clippy --all-targets -- -D warnings").succeeds();
     assert_says(&shared(hetero(&project, "test")).succeeds(), &["ok. 1 passed"]);
     for ranks in ranks {
-        let printed = shared(hetero(&project, &format!("run -n {ranks}"))).succeeds();
+        let run = shared(hetero(&project, &format!("run -n {ranks}")));
+        let printed =
+            if absent == Some("mpi") { run.env("MPICC", "absent") } else { run }.succeeds();
         assert!(printed.starts_with("checked: ") && printed.lines().count() == 1, "{printed}");
         assert!(
             absent == Some("mpi") || printed.contains(&format!(" {ranks} rank(s)")),
