@@ -7,7 +7,8 @@ const PAGE: &str = "../docs/algorithms.md";
 
 fn main() {
     println!("cargo::rerun-if-changed={PAGE}");
-    let page = fs::read_to_string(PAGE).expect("the manual is beside the examples");
+    // `cargo package` builds this crate away from the manual, and without its tests.
+    let Ok(page) = fs::read_to_string(PAGE) else { return };
     let (_, section) = page.split_once("## Thrust's names").expect("the page has the section");
     let values = section.split("```").nth(1).expect("it starts with the values");
     let values = Vec::from_iter(values.lines().skip(1)).concat();

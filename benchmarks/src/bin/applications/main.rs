@@ -13,7 +13,7 @@ use hetero_benchmarks::{Target, run, side_by_side};
 const RANKS: usize = 2;
 const STEPS: &str = "1000";
 const ROUNDS: usize = 5;
-const HEAT_KERNEL: &str = include_str!("../../../../examples/kernels/heat.cl");
+const HEAT_KERNEL: &str = include_str!("../../../kernels/heat.cl");
 
 /// A program, and its arguments.
 type Side<'a> = (&'a Path, &'a [&'a str]);

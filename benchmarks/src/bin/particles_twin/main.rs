@@ -17,7 +17,7 @@ use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 
 const SOURCE: &str =
-    concat!(include_str!("twin.cl"), include_str!("../../../../examples/kernels/particles.cl"));
+    concat!(include_str!("twin.cl"), include_str!("../../../kernels/particles.cl"));
 const CELLS: usize = 4096;
 const GROUP: usize = 256;
 
