@@ -35,6 +35,8 @@ fn the_tutorial_prints_what_it_says() {
     hetero("run").fails_saying(&["kernels/fall.cl:4:11", "altitude"]);
     if has("Oclgrind", oclgrind::driver().is_some()) {
         save(kernel, &rust[0].replace("fall(balls.len(),", "fall(balls.len() + 1,"));
-        hetero("run -n 2 --check").fails_saying(&["Invalid read"]);
+        let reports = hetero("run -n 2 --check").exits(101).stderr;
+        assert_says(&reports, &["Invalid read", "of kernels/fall.cl"]);
+        assert!(reports.matches("Invalid ").count() <= 6, "{reports}");
     }
 }

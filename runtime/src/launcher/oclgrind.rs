@@ -15,12 +15,14 @@ pub fn driver() -> Option<PathBuf> {
 }
 
 /// The variables that put a program's kernels on `driver`.
-pub fn variables(driver: PathBuf) -> [(&'static str, OsString); 4] {
+pub fn variables(driver: PathBuf) -> [(&'static str, OsString); 5] {
     [
         // The first is for the `ocl-icd` loader, the second for Khronos's.
         ("OCL_ICD_VENDORS", driver.clone().into()),
         ("OCL_ICD_FILENAMES", driver.into()),
         ("OCLGRIND_DATA_RACES", "1".into()),
+        // One mistake is reported for each access of each launch.
+        ("OCLGRIND_MAX_ERRORS", "3".into()),
         ("HETERO_DEVICE", "Oclgrind".into()),
     ]
 }
