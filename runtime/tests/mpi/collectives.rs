@@ -78,7 +78,7 @@ fn empty_buffers_of_bytes_are_moved(world: &Comm) -> Result<()> {
         assert_eq!(comm.gather(&none, 0)?.unwrap_or_default(), none);
         assert_eq!(comm.scatter(&parts, 0)?, none);
         assert_eq!(comm.all_to_all(&parts)?, parts);
-        assert_eq!(comm.all_gather(&vec![9_u8; comm.rank()])?, vec![9; comm.size() - 1]);
+        assert_eq!(comm.all_gather(&vec![9_u8; comm.rank()])?, vec![9; (0..comm.size()).sum()]);
         comm.broadcast_into(&mut none, 0)
     })
 }
