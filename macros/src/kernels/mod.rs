@@ -1,26 +1,18 @@
 //! `#[kernels]`: collect the shared Rust types, have clang read the source, and emit bindings.
 
-mod appendix;
 mod arguments;
-mod compiler;
-mod expand;
-mod flatten;
-mod imports;
-mod lower;
-mod mirror;
-mod names;
-mod program;
-mod shared;
-mod signature;
-mod text;
-mod types;
+mod bind;
+mod opencl;
+mod source;
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Item, ItemMod};
 
 use arguments::Arguments;
-use imports::Request;
+use bind::imports::Request;
+use bind::{expand, shared};
+use opencl::program;
 
 pub fn attribute(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let expected = |span| syn::Error::new(span, "expected a module with braces: `mod name {}`");

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 use clang::TranslationUnit;
 
-use super::compiler::{self, Compiler};
+use crate::kernels::source::compiler::{self, Compiler};
 use edits::Edits;
 use plan::Plan;
 

@@ -6,8 +6,8 @@ use clang::{Entity, EntityKind, TranslationUnit, TypeKind};
 use super::edits::{Edits, Tokens, name_offset, span_of};
 use super::variables::{Variables, is_variable};
 use super::{HIDDEN_ARGUMENTS, HIDDEN_PARAMETERS};
-use crate::kernels::compiler;
-use crate::kernels::types::{is_write_end, packet_name};
+use crate::kernels::bind::types::{is_write_end, packet_name};
+use crate::kernels::source::compiler;
 
 pub struct Plan<'a, 'tu> {
     pub text: &'a str,

@@ -8,14 +8,14 @@ use proc_macro2::{Ident, TokenStream};
 use syn::ext::IdentExt;
 use syn::{Error, LitStr};
 
-use super::arguments::{Arguments, Part};
-use super::compiler::{self, Compiler};
-use super::flatten::{self, Flat, Piece};
 use super::lower::{self, Lowering};
-use super::shared::Shared;
-use super::signature::{self, Kernel};
-use super::types::Types;
 use crate::errors::Errors;
+use crate::kernels::arguments::{Arguments, Part};
+use crate::kernels::bind::shared::Shared;
+use crate::kernels::bind::signature::{self, Kernel};
+use crate::kernels::bind::types::Types;
+use crate::kernels::source::compiler::{self, Compiler};
+use crate::kernels::source::flatten::{self, Flat, Piece};
 
 pub struct Program {
     pub text: String,

@@ -9,7 +9,7 @@ use clang::diagnostic::{Diagnostic, Severity};
 use clang::source::SourceLocation;
 use clang::{Clang, Entity, EntityKind, Index, TranslationUnit, Unsaved};
 
-use super::types::unqualified;
+use crate::kernels::bind::types::unqualified;
 
 /// How many of clang's errors are shown.
 const SHOWN: usize = 10;

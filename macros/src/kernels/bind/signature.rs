@@ -3,9 +3,9 @@
 use clang::{Entity, EntityKind, Type, TypeKind};
 use proc_macro2::TokenStream;
 
-use super::compiler::at;
 use super::expand::docs;
 use super::types::{Bound, Types, is_write_end, unqualified};
+use crate::kernels::source::compiler::at;
 
 /// Address spaces, as libclang numbers them.
 pub const GLOBAL: usize = 1;

@@ -4,7 +4,7 @@ use clang::source::SourceRange;
 use clang::{EntityKind, TranslationUnit};
 
 use super::edits::{Edits, Tokens, span};
-use crate::kernels::compiler::{self, Compiler};
+use crate::kernels::source::compiler::{self, Compiler};
 
 const MARK: &str = "hetero expansion:";
 const SPELL: [&str; 2] =

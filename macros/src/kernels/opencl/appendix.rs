@@ -1,8 +1,8 @@
 //! The OpenCL C that is appended to a program for each of its kernels.
 
 use super::lower::{HIDDEN_ARGUMENTS, HIDDEN_PARAMETERS};
-use super::signature::{Kernel, Kind, Space};
-use super::types::Bound;
+use crate::kernels::bind::signature::{Kernel, Kind, Space};
+use crate::kernels::bind::types::Bound;
 
 /// Declares the kernel again with the types that clang saw, which is an error if the device's
 /// compiler saw others.

@@ -5,12 +5,12 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 
-use super::appendix;
-use super::arguments::Arguments;
-use super::lower::{Lowered, Lowering};
 use super::names::rust_ident;
-use super::program::Program;
 use super::signature::{Kernel, Kind, Space};
+use crate::kernels::arguments::Arguments;
+use crate::kernels::opencl::appendix;
+use crate::kernels::opencl::lower::{Lowered, Lowering};
+use crate::kernels::opencl::program::Program;
 
 pub fn bindings(module: &Ident, arguments: &Arguments, program: &Program) -> TokenStream {
     let (source, items, lints) = (source(module, arguments, program), &program.items, lints());

@@ -11,8 +11,8 @@ use clang::{Entity, EntityKind, EntityVisitResult, EvaluationResult, Type, TypeK
 
 use super::edits::{name_offset, span_of};
 use super::plan::Plan;
-use crate::kernels::signature::GLOBAL;
-use crate::kernels::types::unqualified;
+use crate::kernels::bind::signature::GLOBAL;
+use crate::kernels::bind::types::unqualified;
 
 #[derive(Default)]
 pub struct Variables<'tu> {

@@ -1,0 +1,5 @@
+//! The front end for OpenCL C.
+
+pub mod appendix;
+pub mod lower;
+pub mod program;
