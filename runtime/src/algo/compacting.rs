@@ -1,9 +1,9 @@
 //! Keeping some of the elements, in their order.
 
-use super::cells::Cells;
+use super::input::cells::Cells;
+use super::input::lazy::map;
+use super::input::storage::Output;
 use super::input::{At, Domain, Input, Sequence};
-use super::lazy::map;
-use super::storage::Output;
 use crate::error::ensure;
 use crate::ops::{Comparable, Function, Sum};
 use crate::{Datatype, Result, op};

@@ -1,9 +1,9 @@
 //! Moving elements.
 
-use super::cells::{Cells, Stored};
+use super::engine::intrinsics::checked_index;
+use super::input::cells::{Cells, Stored};
+use super::input::storage::{Output, Target};
 use super::input::{Input, Inside, Sequence};
-use super::intrinsics::checked_index;
-use super::storage::{Output, Target};
 use crate::device::Scratch;
 use crate::ops::{Function, Integer};
 use crate::{Datatype, Result, op};

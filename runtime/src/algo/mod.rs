@@ -23,28 +23,23 @@
 //! mix of old and new values, and what rearranges a vector in place keeps its elements. The output
 //! of a scan or a compaction is unspecified.
 
-mod backend;
-mod cells;
 mod compacting;
 mod copying;
+mod engine;
 mod input;
-mod intrinsics;
-mod lazy;
-mod primitives;
 mod reducing;
 mod scanning;
 mod searching;
 mod sorting;
-mod storage;
 mod transforming;
 
 pub use compacting::*;
 pub use copying::*;
+pub use input::lazy::{constant, gather, map, on, reversed};
+pub use input::storage::Output;
 pub use input::{Host, Input};
-pub use lazy::{constant, gather, map, on, reversed};
 pub use reducing::*;
 pub use scanning::*;
 pub use searching::*;
 pub use sorting::*;
-pub use storage::Output;
 pub use transforming::*;

@@ -1,8 +1,8 @@
 //! Combining all elements into one value.
 
+use super::engine::intrinsics::precedes;
+use super::input::lazy::map;
 use super::input::{At, Domain, Input, Sequence};
-use super::intrinsics::precedes;
-use super::lazy::map;
 use crate::ops::{Comparable, Function, Number, Reduction, Sum};
 use crate::{Datatype, Result, op};
 

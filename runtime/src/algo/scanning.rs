@@ -1,8 +1,8 @@
 //! Running totals, over a whole input or over each run of equal keys.
 
 use super::compacting::{check_room, starts_of_runs};
+use super::input::storage::Output;
 use super::input::{At, Input, Sequence};
-use super::storage::Output;
 use crate::ops::{Comparable, Function};
 use crate::{Datatype, Result, op};
 

@@ -1,9 +1,9 @@
 //! Finding elements, and questions that one element can settle.
 
+use super::engine::intrinsics::precedes;
+use super::input::lazy::map;
+use super::input::storage::Output;
 use super::input::{At, Domain, Input, Sequence};
-use super::intrinsics::precedes;
-use super::lazy::map;
-use super::storage::Output;
 use crate::ops::{Comparable, Function, Min};
 use crate::{Datatype, Result, op};
 

@@ -1,10 +1,10 @@
 //! Stable sorts: by digits for scalars on a device, and otherwise by merging.
 
-use super::backend;
-use super::cells::Cells;
+use super::engine::intrinsics::{consistent, precedes, prefetch, radix_key};
+use super::engine::on_device;
+use super::input::cells::Cells;
+use super::input::storage::{Output, Target};
 use super::input::{At, Domain};
-use super::intrinsics::{consistent, precedes, prefetch, radix_key};
-use super::storage::{Output, Target};
 use crate::datatype::Shape;
 use crate::device::Scratch;
 use crate::ops::order::total_order;
@@ -141,13 +141,13 @@ impl<'a, K: Datatype, V: Datatype> Records<'a, K, V> {
             let digit = op!(|(key, _): (K, V)| (bits.call(key) >> shift) as u8);
             let (key, value) = (prefetch(to.keys), prefetch(to.values));
             let prepare = op!(|i: usize| (key.call(i), value.call(i)));
-            backend::distribute(device, domain.len, from.load(), digit, prepare, to.store())
+            on_device::distribute(device, domain.len, from.load(), digit, prepare, to.store())
         })
     }
 
     fn merge_sort(self, less: impl Function<(K, K), Output = bool>) -> Result<()> {
         let domain = self.keys.domain();
-        let longest = domain.device.as_ref().map_or(Ok(usize::MAX), backend::merge_piece)?;
+        let longest = domain.device.as_ref().map_or(Ok(usize::MAX), on_device::merge_piece)?;
         let widths =
             (0..usize::BITS - 1).map(|level| 1 << level).take_while(|&width| width < domain.len);
         self.in_passes(widths, |width, from, to| {

@@ -1,9 +1,9 @@
 //! Computing each element on its own.
 
+use super::engine::intrinsics::from_index;
+use super::input::lazy::map;
+use super::input::storage::Output;
 use super::input::{Input, Sequence};
-use super::intrinsics::from_index;
-use super::lazy::map;
-use super::storage::Output;
 use crate::ops::{Comparable, Function, Number};
 use crate::{Datatype, Result, op};
 

@@ -1,5 +1,8 @@
 //! Where MPI and the device meet: anything whose elements the host can see as a slice.
 
+use std::mem::MaybeUninit;
+use std::ptr;
+
 use super::Datatype;
 use crate::Result;
 
@@ -16,6 +19,9 @@ pub trait Buffer: Sealed {
     type Element: Datatype;
 
     #[doc(hidden)]
+    fn element_count(&self) -> usize;
+
+    #[doc(hidden)]
     fn with_slice<R>(&self, read: impl FnOnce(&[Self::Element]) -> Result<R>) -> Result<R>;
 }
 
@@ -26,6 +32,19 @@ pub trait BufferMut: Buffer {
         &mut self,
         write: impl FnOnce(&mut [Self::Element]) -> Result<R>,
     ) -> Result<R>;
+
+    /// Shows the first `len` elements for writing only, so that a device need not hand them over.
+    /// It panics if there are fewer.
+    ///
+    /// # Safety
+    ///
+    /// `write` must store only valid values, and must store all `len` unless it fails.
+    #[doc(hidden)]
+    unsafe fn overwrite(
+        &mut self,
+        len: usize,
+        write: impl FnOnce(&mut [MaybeUninit<Self::Element>]) -> Result<()>,
+    ) -> Result<()>;
 }
 
 macro_rules! host_buffers {
@@ -34,6 +53,11 @@ macro_rules! host_buffers {
 
         impl<T: Datatype, $($generics)*> Buffer for $type {
             type Element = T;
+
+            #[inline]
+            fn element_count(&self) -> usize {
+                self.len()
+            }
 
             #[inline]
             fn with_slice<R>(&self, read: impl FnOnce(&[T]) -> Result<R>) -> Result<R> {
@@ -45,6 +69,16 @@ macro_rules! host_buffers {
             #[inline]
             fn with_slice_mut<R>(&mut self, write: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
                 write(self)
+            }
+
+            #[inline]
+            unsafe fn overwrite(
+                &mut self,
+                len: usize,
+                write: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<()>,
+            ) -> Result<()> {
+                // SAFETY: the layouts are the same, and `write` leaves the elements valid.
+                write(unsafe { &mut *(ptr::from_mut(&mut self[..len]) as *mut [MaybeUninit<T>]) })
             }
         }
     )*};
@@ -58,6 +92,11 @@ macro_rules! references {
 
         impl<B: Buffer + ?Sized> Buffer for $type {
             type Element = B::Element;
+
+            #[inline]
+            fn element_count(&self) -> usize {
+                B::element_count(self)
+            }
 
             #[inline]
             fn with_slice<R>(&self, read: impl FnOnce(&[B::Element]) -> Result<R>) -> Result<R> {
@@ -76,5 +115,15 @@ impl<B: BufferMut + ?Sized> BufferMut for &mut B {
         write: impl FnOnce(&mut [B::Element]) -> Result<R>,
     ) -> Result<R> {
         B::with_slice_mut(self, write)
+    }
+
+    #[inline]
+    unsafe fn overwrite(
+        &mut self,
+        len: usize,
+        write: impl FnOnce(&mut [MaybeUninit<B::Element>]) -> Result<()>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { B::overwrite(self, len, write) }
     }
 }

@@ -4,11 +4,11 @@ use std::any::Any;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::scratch::Pool;
+use super::memory::scratch::Pool;
+use super::opencl::Handle;
+use super::opencl::memory::{Access, Range};
+use super::opencl::platform::{self, Limits, Queue};
 use super::select;
-use super::sys::Handle;
-use super::sys::memory::Range;
-use super::sys::platform::{self, Limits, Queue};
 use crate::error::{Result, ensure};
 use crate::launcher::placement;
 use crate::{pages, settings};
@@ -163,7 +163,7 @@ impl Device {
         let buffer = self.queue().create_buffer(bytes)?;
         if self.info().kind == DeviceKind::Cpu && bytes >= pages::LARGE {
             let mapping =
-                self.queue().map(Range { buffer: &buffer, offset: 0, len: bytes }, false)?;
+                self.queue().map(Range { buffer: &buffer, offset: 0, len: bytes }, Access::Read)?;
             pages::prefer_huge(mapping.start, bytes);
         }
         Ok(Some(buffer))

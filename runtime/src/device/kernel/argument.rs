@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use crate::Datatype;
 use crate::datatype::Sealed;
-use crate::device::sys::Handle;
+use crate::device::opencl::Handle;
 use crate::device::{Device, DeviceSlice};
 
 /// What a `global const T *` or `constant T *` parameter takes: a device vector or slice.

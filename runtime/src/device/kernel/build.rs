@@ -1,7 +1,8 @@
 //! Building the source that `#[kernels]` embedded, in the form that suits a device.
 
-use crate::device::sys::program::Program;
-use crate::device::{Device, quirks};
+use crate::device::Device;
+use crate::device::opencl::program::Program;
+use crate::device::opencl::quirks;
 use crate::error::{Error, ErrorKind, Result, error};
 
 /// A program, as the macro left it.

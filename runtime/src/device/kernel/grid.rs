@@ -1,8 +1,8 @@
 //! The work-items of a launch.
 
 use crate::datatype::Sealed;
-use crate::device::sys::platform::Limits;
-use crate::device::sys::program::KernelLimits;
+use crate::device::opencl::platform::Limits;
+use crate::device::opencl::program::KernelLimits;
 use crate::error::{Result, ensure};
 
 /// A size in one to three dimensions: a `usize`, or an array of them.

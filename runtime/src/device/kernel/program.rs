@@ -6,8 +6,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use super::argument::{Argument, Kind};
 use super::build::{Form, Source};
 use super::{Grid, Local};
-use crate::device::sys::program::{self as sys, KernelLimits};
-use crate::device::sys::{Handle, Raw};
+use crate::device::opencl::program::{self as sys, KernelLimits};
+use crate::device::opencl::{Handle, Raw};
 use crate::device::{Device, DeviceVec};
 use crate::error::{Result, ensure, error};
 

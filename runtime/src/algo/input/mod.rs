@@ -1,13 +1,17 @@
 //! What algorithms read. Each input becomes an op from an index to an element.
 
+pub(super) mod cells;
+pub(super) mod lazy;
+pub(super) mod storage;
+
 use std::ops::Range;
 
-use super::cells::Elements;
-use super::storage::Storage;
 use crate::datatype::Sealed;
 use crate::error::{Result, ensure, error};
 use crate::ops::{Function, Integer};
 use crate::{Datatype, Device, DeviceSlice, op};
+use cells::Elements;
+use storage::Storage;
 
 /// The place of slices, arrays and `Vec`s. The other place is a [`Device`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -114,7 +118,7 @@ macro_rules! single {
     };
 }
 
-pub(super) use single;
+use single;
 
 impl<P, S: Storage<P> + ?Sized> Input<P> for &S {
     single!(S::Stored);
@@ -149,7 +153,7 @@ impl<P, T: Integer> Input<P> for Range<T> {
         let (start, len) = (self.start, (self.end.widen() - self.start.widen()).max(0));
         let len =
             isize::try_from(len).map_err(|_| error!(Length, "a range of {len} is too long"))?;
-        let from_index = super::intrinsics::from_index::<T>();
+        let from_index = crate::algo::engine::intrinsics::from_index::<T>();
         let at = op!(|i: usize| start + from_index.call(i));
         Ok(Sequence { domain: Domain { len: len as usize, device: None }, at })
     }

@@ -2,11 +2,11 @@
 
 use std::marker::PhantomData;
 
-use super::Device;
-use super::kernel::Argument;
-use super::sys::{Handle, constants as cl};
+use super::{Handle, constants as cl};
 use crate::Datatype;
 use crate::datatype::Sealed;
+use crate::device::Device;
+use crate::device::kernel::Argument;
 use crate::error::{Result, ensure};
 use crate::vector::Half;
 

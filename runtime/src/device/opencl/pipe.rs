@@ -2,11 +2,12 @@
 
 use std::marker::PhantomData;
 
-use super::kernel::Argument;
-use super::sys::Handle;
-use super::sys::memory::Range;
-use super::{Device, quirks};
+use super::Handle;
+use super::memory::Range;
+use super::quirks;
 use crate::Datatype;
+use crate::device::Device;
+use crate::device::kernel::Argument;
 use crate::error::{Result, ensure};
 
 /// The bytes in front of an emulated pipe's packets, as in `pipes.cl`.

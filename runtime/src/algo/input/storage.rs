@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
+use super::Host;
 use super::cells::{Cells, Elements, Stored};
-use super::input::Host;
 use crate::datatype::Sealed;
 use crate::{Datatype, Device, DeviceSlice, DeviceSliceMut, DeviceVec, Global};
 
@@ -39,14 +39,14 @@ pub enum Target<'a, T: Datatype> {
 }
 
 impl<'a, T: Datatype> Target<'a, T> {
-    pub(super) fn len(&self) -> usize {
+    pub(in crate::algo) fn len(&self) -> usize {
         match self {
             Self::Host(slice) => slice.len(),
             Self::Device(slice) => slice.len(),
         }
     }
 
-    pub(super) fn cells(self) -> Cells<'a, T> {
+    pub(in crate::algo) fn cells(self) -> Cells<'a, T> {
         match self {
             Self::Host(slice) => {
                 Stored { host: Cell::from_mut(slice).as_slice_of_cells(), device: None }

@@ -4,9 +4,13 @@
 //! each one, which an in-order queue does not need.
 
 mod exit;
+pub mod image;
+pub mod interop;
 pub(crate) mod memory;
+pub(super) mod pipe;
 pub(crate) mod platform;
 pub(crate) mod program;
+pub(crate) mod quirks;
 mod upload;
 
 use std::ffi::c_void;
@@ -23,8 +27,8 @@ pub(crate) type Raw = *mut c_void;
 /// Calls a function that returns a status code.
 macro_rules! call {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::device::sys::driver().and_then(|driver| {
-            $crate::device::sys::check(stringify!($function), driver.$function($($argument),*))
+        $crate::device::opencl::driver().and_then(|driver| {
+            $crate::device::opencl::check(stringify!($function), driver.$function($($argument),*))
         })
     };
 }
@@ -32,10 +36,10 @@ macro_rules! call {
 /// Calls a function that returns a pointer, and takes the address of a status code last.
 macro_rules! create {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::device::sys::driver().and_then(|driver| {
+        $crate::device::opencl::driver().and_then(|driver| {
             let mut code = 0;
             let created = driver.$function($($argument,)* &mut code);
-            $crate::device::sys::check(stringify!($function), created.map(|_| code))
+            $crate::device::opencl::check(stringify!($function), created.map(|_| code))
                 .map(|()| created.unwrap_or(::std::ptr::null_mut()))
         })
     };

@@ -2,8 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::input::{At, Domain, Host, Input, Sequence, single};
-use super::intrinsics::checked_index;
+use super::{At, Domain, Host, Input, Sequence, single};
+use crate::algo::engine::intrinsics::checked_index;
 use crate::datatype::Sealed;
 use crate::ops::{Function, Integer};
 use crate::{Datatype, Device, Result, op};

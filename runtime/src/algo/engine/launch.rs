@@ -7,12 +7,12 @@ use std::sync::{Mutex, PoisonError};
 
 use super::render;
 use super::tuning::{Shape, Tuning};
-use crate::algo::cells::Cells;
 use crate::algo::input::At;
-use crate::device::quirks;
-use crate::device::sys::Handle;
-use crate::device::sys::memory::Range;
-use crate::device::sys::program::{Kernel, Program};
+use crate::algo::input::cells::Cells;
+use crate::device::opencl::Handle;
+use crate::device::opencl::memory::Range;
+use crate::device::opencl::program::{Kernel, Program};
+use crate::device::opencl::quirks;
 use crate::error::{Result, error};
 use crate::ops::Function;
 use crate::ops::fault::{Cause, Fault};

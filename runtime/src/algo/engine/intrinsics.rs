@@ -1,7 +1,7 @@
 //! The few steps of algorithms that `op!` cannot express, each written for both places.
 
-use super::cells::Cells;
 use crate::__private::op::{Fault, Source, op};
+use crate::algo::input::cells::Cells;
 use crate::ops::fault::Cause;
 use crate::ops::order::total_order;
 use crate::ops::source::Hole;

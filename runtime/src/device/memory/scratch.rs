@@ -3,13 +3,13 @@
 use std::marker::PhantomData;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::sys::Handle;
-use super::{Device, DeviceSlice};
+use crate::device::opencl::Handle;
+use crate::device::{Device, DeviceSlice};
 use crate::{Datatype, Result};
 
 /// Idle buffers with their sizes. Since the queue is in order, one is free as soon as it is back.
 #[derive(Default)]
-pub(super) struct Pool(Mutex<Vec<(usize, Handle)>>);
+pub(in crate::device) struct Pool(Mutex<Vec<(usize, Handle)>>);
 
 impl Pool {
     fn lock(&self) -> MutexGuard<'_, Vec<(usize, Handle)>> {

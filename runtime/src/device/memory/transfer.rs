@@ -1,11 +1,12 @@
 //! Moving elements between the host and a device, and within a device.
 
+use std::mem::MaybeUninit;
 use std::slice;
 
-use super::sys::memory::Mapping;
-use super::{DeviceSlice, DeviceSliceMut};
 use crate::Datatype;
 use crate::datatype::pack;
+use crate::device::opencl::memory::{Access, Mapping};
+use crate::device::{DeviceSlice, DeviceSliceMut};
 use crate::error::{Result, ensure};
 
 /// A fill uploads about this many bytes, and has the device double them.
@@ -21,7 +22,7 @@ unsafe fn validate<T: Datatype>(start: *const u8, len: usize) -> Result<()> {
 }
 
 impl<'a, T: Datatype> DeviceSlice<'a, T> {
-    pub(super) fn download(self) -> Result<Vec<T>> {
+    pub(in crate::device) fn download(self) -> Result<Vec<T>> {
         let mut values = Vec::<T>::with_capacity(self.len);
         let to = values.as_mut_ptr().cast();
         // SAFETY: there is room for the elements, and they are valid before they count.
@@ -49,23 +50,25 @@ impl<'a, T: Datatype> DeviceSlice<'a, T> {
     }
 
     /// Shows the elements to the host: in place, if the device shares the host's memory.
-    pub(super) fn map<R>(self, read: impl FnOnce(&[T]) -> Result<R>) -> Result<R> {
-        match self.mapping(false)? {
-            // SAFETY: the elements are valid and aligned, and our borrow keeps writers away.
-            Some(mapping) => read(unsafe { slice::from_raw_parts(mapping.start.cast(), self.len) }),
-            None => read(&self.download()?),
-        }
+    pub(in crate::device) fn map<R>(self, read: impl FnOnce(&[T]) -> Result<R>) -> Result<R> {
+        let Some(mapping) = self.mapping(Access::Read)? else { return read(&self.download()?) };
+        // SAFETY: the elements are valid and aligned, and our borrow keeps writers away.
+        let result = read(unsafe { slice::from_raw_parts(mapping.start.cast(), self.len) })?;
+        mapping.unmap().map(|()| result)
     }
 
     /// `None` if there are no bytes, or the driver does not align them enough for `T`.
-    fn mapping(self, writable: bool) -> Result<Option<Mapping<'a>>> {
+    fn mapping(self, access: Access) -> Result<Option<Mapping<'a>>> {
         let mapping =
-            self.range().map(|range| self.device.queue().map(range, writable)).transpose()?;
+            self.range().map(|range| self.device.queue().map(range, access)).transpose()?;
         let Some(mapping) = mapping.filter(|it| it.start.cast::<T>().is_aligned()) else {
             return Ok(None);
         };
-        // SAFETY: the mapping spans the elements.
-        unsafe { validate::<T>(mapping.start, self.len) }.map(|()| Some(mapping))
+        if access != Access::Overwrite {
+            // SAFETY: the mapping spans the elements.
+            unsafe { validate::<T>(mapping.start, self.len)? };
+        }
+        Ok(Some(mapping))
     }
 }
 
@@ -77,14 +80,36 @@ impl<T: Datatype> DeviceSliceMut<'_, T> {
         unsafe { self.0.device.queue().write(range, values.as_ptr().cast()) }
     }
 
-    pub(super) fn map_mut<R>(&mut self, write: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
-        if let Some(mapping) = self.0.mapping(true)? {
+    pub(in crate::device) fn map_mut<R>(
+        &mut self,
+        write: impl FnOnce(&mut [T]) -> Result<R>,
+    ) -> Result<R> {
+        if let Some(mapping) = self.0.mapping(Access::Update)? {
             // SAFETY: the elements are valid and aligned, and our borrow is the only one.
-            return write(unsafe { slice::from_raw_parts_mut(mapping.start.cast(), self.0.len) });
+            let values = unsafe { slice::from_raw_parts_mut(mapping.start.cast(), self.0.len) };
+            let result = write(values)?;
+            return mapping.unmap().map(|()| result);
         }
         let mut values = self.0.download()?;
         let result = write(&mut values)?;
         self.upload(&values).map(|()| result)
+    }
+
+    /// Whatever `write` leaves is sound on a device, since reads validate it.
+    pub(in crate::device) fn map_to_overwrite(
+        &mut self,
+        write: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(mapping) = self.0.mapping(Access::Overwrite)? {
+            // SAFETY: the room is aligned, and our borrow is the only one.
+            write(unsafe { slice::from_raw_parts_mut(mapping.start.cast(), self.0.len) })?;
+            return mapping.unmap();
+        }
+        let mut values = Box::new_uninit_slice(self.0.len);
+        write(&mut values)?;
+        let Some(range) = self.0.range() else { return Ok(()) };
+        // SAFETY: `values` is as long as the range.
+        unsafe { self.0.device.queue().write(range, values.as_ptr().cast()) }
     }
 
     pub(crate) fn copy_from_device(&mut self, from: DeviceSlice<T>) -> Result<()> {
@@ -95,7 +120,7 @@ impl<T: Datatype> DeviceSliceMut<'_, T> {
     }
 
     /// Works for elements of any size, which `clEnqueueFillBuffer` does not.
-    pub(super) fn fill(&mut self, value: T) -> Result<()> {
+    pub(in crate::device) fn fill(&mut self, value: T) -> Result<()> {
         let (len, size) = (self.0.len, size_of::<T>());
         let mut done = if size == 0 { len } else { len.min(FILL_SEED.div_ceil(size)) };
         self.slice_mut(..done).upload(&vec![value; done])?;

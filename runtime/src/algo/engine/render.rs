@@ -9,7 +9,8 @@ use crate::Device;
 use crate::error::{Result, ensure};
 use crate::ops::source::{Hole, Parameter, Template};
 
-const PRELUDE: [&str; 2] = [include_str!("kernel.cl"), include_str!("scalars.cl")];
+const PRELUDE: [&str; 2] =
+    [include_str!("../kernels/kernel.cl"), include_str!("../kernels/scalars.cl")];
 
 pub(super) fn program(
     device: &Device,

@@ -2,9 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::sys::Handle;
-use super::{Device, DeviceSlice, DeviceSliceMut, Global};
 use crate::Datatype;
+use crate::device::opencl::Handle;
+use crate::device::{Device, DeviceSlice, DeviceSliceMut, Global};
 use crate::error::{Result, ensure, error};
 
 /// A growable array in a device's memory, with the methods of `Vec`.
@@ -12,11 +12,11 @@ use crate::error::{Result, ensure, error};
 /// Each method that takes or gives an element makes a transfer, so loops should work on whole
 /// vectors. A method that fails leaves the length as it was.
 pub struct DeviceVec<T> {
-    pub(super) buffer: Option<Handle>,
-    pub(super) len: usize,
-    pub(super) capacity: usize,
-    pub(super) device: Device,
-    pub(super) element: PhantomData<T>,
+    pub(in crate::device) buffer: Option<Handle>,
+    pub(in crate::device) len: usize,
+    pub(in crate::device) capacity: usize,
+    pub(in crate::device) device: Device,
+    pub(in crate::device) element: PhantomData<T>,
 }
 
 impl<T: Datatype> DeviceVec<T> {

@@ -24,10 +24,30 @@ pub struct Mapping<'a> {
     pub start: *mut u8,
 }
 
+/// What the host does with a mapping.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Update,
+    Overwrite,
+}
+
+impl Mapping<'_> {
+    /// Ends the mapping. What the host wrote may be lost if this fails.
+    pub fn unmap(self) -> Result<()> {
+        std::mem::ManuallyDrop::new(self).enqueue_unmap()
+    }
+
+    fn enqueue_unmap(&self) -> Result<()> {
+        let (queue, buffer, start) = (self.queue.handle.0, self.buffer.0, self.start.cast());
+        call!(clEnqueueUnmapMemObject(queue, buffer, start, 0, null(), null_mut()))
+    }
+}
+
 impl Drop for Mapping<'_> {
     fn drop(&mut self) {
-        let (queue, buffer, start) = (self.queue.handle.0, self.buffer.0, self.start.cast());
-        let _ = call!(clEnqueueUnmapMemObject(queue, buffer, start, 0, null(), null_mut()));
+        // Another error or a panic is already on its way.
+        let _ = self.enqueue_unmap();
     }
 }
 
@@ -97,10 +117,14 @@ impl Queue {
     pub fn map<'a>(
         &'a self,
         Range { buffer, offset, len }: Range<'a>,
-        writable: bool,
+        access: Access,
     ) -> Result<Mapping<'a>> {
-        let (queue, flags) =
-            (self.handle.0, cl::CL_MAP_READ | if writable { cl::CL_MAP_WRITE } else { 0 });
+        let queue = self.handle.0;
+        let flags = match access {
+            Access::Read => cl::CL_MAP_READ,
+            Access::Update => cl::CL_MAP_READ | cl::CL_MAP_WRITE,
+            Access::Overwrite => cl::CL_MAP_WRITE_INVALIDATE_REGION,
+        };
         let start = create!(clEnqueueMapBuffer(
             queue,
             buffer.0,

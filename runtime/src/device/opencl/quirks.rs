@@ -1,7 +1,7 @@
 //! Ways around the faults of particular drivers.
 
-use super::sys::Handle;
-use super::{Device, DeviceKind};
+use super::Handle;
+use crate::device::{Device, DeviceKind};
 use crate::error::{Error, Result};
 
 fn is_intels_cpu(device: &Device) -> bool {
@@ -9,13 +9,17 @@ fn is_intels_cpu(device: &Device) -> bool {
 }
 
 /// What goes in front of a program with native pipes.
-pub(super) fn before_pipes(device: &Device) -> &'static str {
+pub(in crate::device) fn before_pipes(device: &Device) -> &'static str {
     if is_intels_cpu(device) { include_str!("intel_pipes.cl") } else { "" }
 }
 
 /// Intel's runtime for the CPU rings through one slot more than it allocates, and so corrupts the
 /// heap. It gets a longer pipe, whose first word, the number of slots, is then lowered.
-pub(super) fn create_pipe(device: &Device, packet: u32, capacity: u32) -> Result<Handle> {
+pub(in crate::device) fn create_pipe(
+    device: &Device,
+    packet: u32,
+    capacity: u32,
+) -> Result<Handle> {
     const HEADER: usize = 128;
     let (queue, slots) = (device.queue(), capacity + 1);
     if is_intels_cpu(device) {
@@ -29,7 +33,7 @@ pub(super) fn create_pipe(device: &Device, packet: u32, capacity: u32) -> Result
 
 /// What goes in front of a program in which `hetero_offset_{kernel}` calls `kernel`. Oclgrind gives
 /// a kernel only the `local` variables of functions whose names start with its own.
-pub(super) fn before_wrapping(device: &Device, kernel: &str) -> String {
+pub(in crate::device) fn before_wrapping(device: &Device, kernel: &str) -> String {
     match device.info().platform.as_str() {
         "Oclgrind" => format!("#pragma redefine_extname {kernel} hetero_offset_{kernel}_wrapped\n"),
         _ => String::new(),
@@ -42,7 +46,7 @@ pub(crate) fn options_for_ops(device: &Device) -> &'static str {
 }
 
 /// Oclgrind's messages ignore the `#line` marks of `code`, so this applies them.
-pub(super) fn with_users_lines(error: Error, code: &str) -> Error {
+pub(in crate::device) fn with_users_lines(error: Error, code: &str) -> Error {
     let relocate = |message: &str| {
         let (line, rest) = message.strip_prefix("input.cl:")?.split_once(':')?;
         let before: Vec<_> =

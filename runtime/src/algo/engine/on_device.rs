@@ -1,28 +1,30 @@
 //! The primitives on a device: the kernels of each shape, and the work that each launch gets.
 
-mod launch;
-mod render;
-mod tuning;
-mod types;
-
-use super::cells::Cells;
-use super::input::At;
+use super::launch::{Kernels, Launch};
+use super::tuning::{Shape, Tuning};
+use crate::algo::input::At;
+use crate::algo::input::cells::Cells;
 use crate::device::Scratch;
 use crate::ops::source::Hole;
 use crate::ops::{Function, Sum};
 use crate::{Datatype, Device, Result, op};
-use launch::{Kernels, Launch};
-use tuning::Shape;
 
-const MAP: Kernels = Kernels { cpu: include_str!("cpu/map.cl"), gpu: include_str!("gpu/map.cl") };
-const SCAN: Kernels =
-    Kernels { cpu: include_str!("cpu/scan.cl"), gpu: include_str!("gpu/scan.cl") };
-const DISTRIBUTE: Kernels =
-    Kernels { cpu: include_str!("cpu/distribute.cl"), gpu: include_str!("gpu/distribute.cl") };
+const MAP: Kernels = Kernels {
+    cpu: include_str!("../kernels/cpu/map.cl"),
+    gpu: include_str!("../kernels/gpu/map.cl"),
+};
+const SCAN: Kernels = Kernels {
+    cpu: include_str!("../kernels/cpu/scan.cl"),
+    gpu: include_str!("../kernels/gpu/scan.cl"),
+};
+const DISTRIBUTE: Kernels = Kernels {
+    cpu: include_str!("../kernels/cpu/distribute.cl"),
+    gpu: include_str!("../kernels/gpu/distribute.cl"),
+};
 
 const DIGITS: usize = 256;
 
-pub(super) fn map<T: Datatype>(
+pub fn map<T: Datatype>(
     device: &Device,
     len: usize,
     load: impl At<T>,
@@ -36,7 +38,7 @@ pub(super) fn map<T: Datatype>(
 }
 
 /// The totals of some consecutive parts.
-pub(super) fn fold<T: Datatype, F: Function<(T, T), Output = T>>(
+pub fn fold<T: Datatype, F: Function<(T, T), Output = T>>(
     device: &Device,
     len: usize,
     load: impl At<T>,
@@ -53,7 +55,7 @@ pub(super) fn fold<T: Datatype, F: Function<(T, T), Output = T>>(
 }
 
 /// The first element of the result is the last total.
-pub(super) fn scan<T: Datatype>(
+pub fn scan<T: Datatype>(
     device: &Device,
     len: usize,
     first: Option<T>,
@@ -83,7 +85,7 @@ pub(super) fn scan<T: Datatype>(
 }
 
 /// Stores the elements in the order of their digits, and otherwise in the order that they have.
-pub(super) fn distribute<T: Datatype>(
+pub fn distribute<T: Datatype>(
     device: &Device,
     len: usize,
     load: impl At<T>,
@@ -109,6 +111,6 @@ pub(super) fn distribute<T: Datatype>(
 }
 
 /// How many elements one work-item merges.
-pub(super) fn merge_piece(device: &Device) -> Result<usize> {
-    Ok(tuning::Tuning::of(device, 0, 0)?.merge_piece)
+pub fn merge_piece(device: &Device) -> Result<usize> {
+    Ok(Tuning::of(device, 0, 0)?.merge_piece)
 }

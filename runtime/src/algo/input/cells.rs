@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::input::{Domain, Sequence};
+use super::{Domain, Sequence};
 use crate::device::Scratch;
 use crate::ops::Function;
 use crate::ops::Sealed;
@@ -12,8 +12,8 @@ use crate::{Datatype, DeviceSlice, Result};
 
 /// Elements in either place. The host's part of those on a device is empty.
 pub struct Stored<'a, T, OnHost> {
-    pub(super) host: &'a [OnHost],
-    pub(super) device: Option<DeviceSlice<'a, T>>,
+    pub(in crate::algo) host: &'a [OnHost],
+    pub(in crate::algo) device: Option<DeviceSlice<'a, T>>,
 }
 
 /// Elements to read: `call(index)`.
@@ -21,7 +21,7 @@ pub type Elements<'a, T> = Stored<'a, T, T>;
 
 /// Elements to read, to write with `call(index, value)`, and to write with
 /// `call(condition, index, value)` only if the condition holds and the index is in range.
-pub(super) type Cells<'a, T> = Stored<'a, T, Cell<T>>;
+pub(in crate::algo) type Cells<'a, T> = Stored<'a, T, Cell<T>>;
 
 impl<T: Copy, H> Clone for Stored<'_, T, H> {
     fn clone(&self) -> Self {
@@ -40,31 +40,31 @@ impl<T, H> std::fmt::Debug for Stored<'_, T, H> {
 }
 
 impl<'a, T: Datatype, H> Stored<'a, T, H> {
-    pub(super) fn on_device(slice: DeviceSlice<'a, T>) -> Self {
+    pub(in crate::algo) fn on_device(slice: DeviceSlice<'a, T>) -> Self {
         Self { host: &[], device: Some(slice) }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(in crate::algo) fn len(&self) -> usize {
         self.device.map_or(self.host.len(), |slice| slice.len())
     }
 
-    pub(super) fn domain(&self) -> Domain {
+    pub(in crate::algo) fn domain(&self) -> Domain {
         Domain { len: self.len(), device: self.device.map(|slice| slice.device.clone()) }
     }
 
     /// The elements from `start` on.
-    pub(super) fn skip(self, start: usize) -> Self {
+    pub(in crate::algo) fn skip(self, start: usize) -> Self {
         match self.device {
             Some(slice) => Self::on_device(slice.part(start..)),
             None => Self { host: &self.host[start..], device: None },
         }
     }
 
-    pub(super) fn open(self) -> Sequence<Self> {
+    pub(in crate::algo) fn open(self) -> Sequence<Self> {
         Sequence { domain: self.domain(), at: self }
     }
 
-    pub(super) fn pointer(&self, source: &mut Source) -> Hole {
+    pub(in crate::algo) fn pointer(&self, source: &mut Source) -> Hole {
         let (buffer, start) = self.device.expect("all arguments are in one place").raw_parts();
         source.buffer::<T>(buffer, start)
     }
@@ -78,7 +78,10 @@ impl<'a, T: Datatype, H> Stored<'a, T, H> {
 
 impl<T: Datatype> Cells<'_, T> {
     /// Lends `work` as many cells in the same place, whose values mean nothing.
-    pub(super) fn with_spare<R>(self, work: impl FnOnce(Cells<T>) -> Result<R>) -> Result<R> {
+    pub(in crate::algo) fn with_spare<R>(
+        self,
+        work: impl FnOnce(Cells<T>) -> Result<R>,
+    ) -> Result<R> {
         match self.device {
             Some(slice) => work(Stored::on_device(Scratch::new(slice.device, slice.len())?.view())),
             None => work(Stored { host: &Vec::from(self.host), device: None }),

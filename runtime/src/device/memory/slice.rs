@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::ops::{Bound, RangeBounds};
 
-use super::sys::memory::Range;
-use super::sys::{Handle, Raw};
-use super::{Aliased, Device, DeviceVec, Global, GlobalMut};
 use crate::datatype::Sealed;
+use crate::device::opencl::memory::Range;
+use crate::device::opencl::{Handle, Raw};
+use crate::device::{Aliased, Device, DeviceVec, Global, GlobalMut};
 use crate::error::{Result, ensure};
 use crate::{Buffer, BufferMut, Datatype};
 
@@ -16,22 +17,22 @@ use crate::{Buffer, BufferMut, Datatype};
 pub struct DeviceSlice<'a, T> {
     pub(crate) device: &'a Device,
     /// `None` for a vector without room.
-    pub(super) buffer: Option<&'a Handle>,
-    pub(super) start: usize,
-    pub(super) len: usize,
-    pub(super) element: PhantomData<&'a [T]>,
+    pub(in crate::device) buffer: Option<&'a Handle>,
+    pub(in crate::device) start: usize,
+    pub(in crate::device) len: usize,
+    pub(in crate::device) element: PhantomData<&'a [T]>,
 }
 
 /// Elements of a [`DeviceVec`], to read and write.
 pub struct DeviceSliceMut<'a, T>(
-    pub(super) DeviceSlice<'a, T>,
-    pub(super) PhantomData<&'a mut [T]>,
+    pub(in crate::device) DeviceSlice<'a, T>,
+    pub(in crate::device) PhantomData<&'a mut [T]>,
 );
 
 impl<'a, T: Datatype> DeviceSlice<'a, T> {
     /// Its bytes, if there are any.
     #[inline]
-    pub(super) fn range(self) -> Option<Range<'a>> {
+    pub(in crate::device) fn range(self) -> Option<Range<'a>> {
         let (offset, len) = (self.start * size_of::<T>(), self.len * size_of::<T>());
         self.buffer.filter(|_| len > 0).map(|buffer| Range { buffer, offset, len })
     }
@@ -128,6 +129,10 @@ macro_rules! shared_methods {
         impl<T: Datatype> Buffer for $type {
             type Element = T;
 
+            fn element_count(&self) -> usize {
+                self.len()
+            }
+
             fn with_slice<R>(&self, read: impl FnOnce(&[T]) -> Result<R>) -> Result<R> {
                 self.view().map(read)
             }
@@ -188,6 +193,14 @@ macro_rules! exclusive_methods {
         impl<T: Datatype> BufferMut for $type {
             fn with_slice_mut<R>(&mut self, write: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
                 self.slice_mut(..).map_mut(write)
+            }
+
+            unsafe fn overwrite(
+                &mut self,
+                len: usize,
+                write: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<()>,
+            ) -> Result<()> {
+                self.slice_mut(..len).map_to_overwrite(write)
             }
         }
     )*};

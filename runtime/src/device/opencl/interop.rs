@@ -6,10 +6,10 @@ use std::ptr::null_mut;
 
 use opencl3::types::{cl_command_queue, cl_context, cl_device_id, cl_mem};
 
-use super::sys::Handle;
-use super::sys::platform::Queue;
-use super::{Device, DeviceVec};
+use super::Handle;
+use super::platform::Queue;
 use crate::Datatype;
+use crate::device::{Device, DeviceVec};
 use crate::error::{Result, ensure};
 
 /// Uses an existing in-order queue, with its context and device. Both are retained.

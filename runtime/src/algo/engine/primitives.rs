@@ -1,8 +1,8 @@
 //! The three loops that the algorithms are made of. Each calls its ops only with indices below the
 //! length of its domain, and on a device in any order and at once.
 
-use super::backend;
-use super::input::{At, Domain};
+use super::on_device;
+use crate::algo::input::{At, Domain};
 use crate::ops::Function;
 use crate::{Datatype, Result};
 
@@ -15,7 +15,7 @@ impl Domain {
     ) -> Result<()> {
         match &self.device {
             _ if self.len == 0 => Ok(()),
-            Some(device) => backend::map(device, self.len, load, store),
+            Some(device) => on_device::map(device, self.len, load, store),
             None => (0..self.len).try_for_each(|i| {
                 store.evaluate((i, load.evaluate((i,))?))?;
                 Ok(())
@@ -35,7 +35,7 @@ impl Domain {
             _ if self.len == 0 => Ok(first),
             (Some(device), _) => {
                 let mut parts =
-                    first.into_iter().chain(backend::fold(device, self.len, load, combine)?);
+                    first.into_iter().chain(on_device::fold(device, self.len, load, combine)?);
                 parts.next().map(|first| parts.try_fold(first, step)).transpose()
             }
             (None, _) => {
@@ -81,7 +81,7 @@ impl Domain {
         match &self.device {
             _ if self.len == 0 => Ok(first),
             Some(device) => {
-                let totals = backend::scan(device, self.len, first, load, combine, emit)?;
+                let totals = on_device::scan(device, self.len, first, load, combine, emit)?;
                 READ.then(|| totals.view().get(0)).transpose()
             }
             None => (0..self.len).try_fold(first, |before, i| {
