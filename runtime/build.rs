@@ -12,7 +12,7 @@ fn main() {
 #[cfg(feature = "mpi")]
 mod mpi {
     use std::error::Error;
-    use std::path::{Path, PathBuf};
+    use std::path::Path;
     use std::{env, fs};
 
     const NO_MPI: &str = "no MPI library was found: run `cargo hetero doctor --install`, \
@@ -30,7 +30,7 @@ mod mpi {
         let library = build_probe_mpi::probe().map_err(|_| NO_MPI)?;
         // The probe passes over a wrapper that it cannot run, and takes some other library.
         if let Ok(wrapper) = env::var("MPICC")
-            && locate(&wrapper).is_none()
+            && which::which(&wrapper).is_err()
         {
             return Err(format!("MPICC is `{wrapper}`, but there is no such program").into());
         }
@@ -55,13 +55,9 @@ mod mpi {
         }
         fs::write(record, &linked)?;
         println!("{linked}");
-        let compiler = library.mpicc.and_then(|wrapper| locate(&wrapper)).unwrap_or_default();
+        // The `PATH` may be another by the time a job starts.
+        let compiler = library.mpicc.and_then(|it| which::which(it).ok()).unwrap_or_default();
         println!("cargo::rustc-env=HETERO_MPI_COMPILER={}", compiler.display());
         Ok(())
-    }
-
-    /// Where `program` is now, since the `PATH` may be another by the time a job starts.
-    fn locate(program: &str) -> Option<PathBuf> {
-        env::split_paths(&env::var_os("PATH")?).map(|dir| dir.join(program)).find(|it| it.is_file())
     }
 }

@@ -3,7 +3,8 @@
 use std::error::Error;
 use std::{env, process};
 
-use hetero::launcher::{Job, Library};
+use hetero::__private::linked_library;
+use hetero_launch::Job;
 
 const IS_RANK: &str = "HETERO_BENCHMARK_RANK";
 
@@ -15,7 +16,7 @@ pub fn become_ranks(ranks: usize) -> Result<(), Box<dyn Error>> {
     if cfg!(debug_assertions) {
         eprintln!("warning: figures mean nothing without `--release`");
     }
-    let mut command = Job::new(env::current_exe()?, ranks).command(&Library::linked().launcher()?);
+    let mut command = Job::new(env::current_exe()?, ranks).command(&linked_library().launcher()?);
     let status = command.args(env::args_os().skip(1)).env(IS_RANK, "1").status()?;
     process::exit(status.code().unwrap_or(1))
 }

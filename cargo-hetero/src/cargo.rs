@@ -9,7 +9,7 @@ use std::{env, fmt, thread};
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Artifact, BuildScript, Message};
-use hetero::launcher::Library;
+use hetero_launch::Library;
 
 use crate::shell;
 

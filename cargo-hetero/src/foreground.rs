@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use hetero::launcher::{kill_descendants, oclgrind, supervise};
+use hetero_launch::{kill_descendants, oclgrind, supervise};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::shell;

@@ -5,7 +5,7 @@ use std::net::Ipv6Addr;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use hetero::launcher::Host;
+use hetero_launch::Host;
 
 const FORMS: &str = "help: write one host a line, as `name`, `name:4` or `name slots=4`";
 

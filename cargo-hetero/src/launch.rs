@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail};
 use cargo_metadata::Package;
 use clap::{Args, FromArgMatches, ValueHint};
-use hetero::launcher::{Launcher, Library, Spread, oclgrind};
+use hetero_launch::{Launcher, Library, Spread, oclgrind};
 use serde_json::Value;
 
 use crate::cargo::Built;

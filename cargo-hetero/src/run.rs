@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
-use hetero::launcher::{Job, Launcher, Spread};
+use hetero_launch::{Job, Launcher, Spread};
 
 use crate::cargo::BuildFlags;
 use crate::launch::{self, LaunchFlags};

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use hetero::launcher::TestOptions;
+use hetero_launch::TestOptions;
 
 use crate::cargo::{BuildFlags, switches, valued};
 use crate::launch::{self, LaunchFlags};

@@ -15,14 +15,15 @@ macro_rules! example {
 mod on_ranks {
     use std::time::Duration;
 
-    use hetero::launcher::{Job, Library};
+    use hetero::__private::linked_library;
+    use hetero_launch::Job;
 
     /// What `program` prints on `ranks` ranks.
     #[track_caller]
     fn output(program: &str, ranks: usize, arguments: &[&str]) -> String {
         let mut job = Job::new(program, ranks);
         job.arguments.extend(arguments.iter().map(Into::into));
-        let launcher = Library::linked().launcher().unwrap();
+        let launcher = linked_library().launcher().unwrap();
         let output = job.capture(&launcher, Duration::from_secs(300)).unwrap();
         assert_eq!(output.code, Some(0), "on {ranks} ranks:\n{}{}", output.stdout, output.stderr);
         output.stdout

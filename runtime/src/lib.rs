@@ -27,13 +27,12 @@ mod datatype;
 #[cfg(feature = "opencl")]
 mod device;
 mod error;
-#[doc(hidden)]
-pub mod launcher;
+mod host;
 #[cfg(feature = "mpi")]
 pub mod mpi;
 pub mod ops;
-mod pages;
-mod settings;
+#[cfg(feature = "mpi")]
+mod testing;
 pub mod vector;
 
 pub use datatype::{Buffer, BufferMut, Datatype};

@@ -1,4 +1,4 @@
-//! What generated code and `cargo hetero` use. None of it is a stable interface.
+//! What generated code and hetero's own tests use. None of it is a stable interface.
 
 #[cfg(feature = "opencl")]
 pub use hetero_macros::resume_kernels;
@@ -10,7 +10,7 @@ pub use crate::device::kernel::{
     Argument, KernelSource, Lowered, Program, Source, Text, has_fields, has_variants,
 };
 #[cfg(feature = "mpi")]
-pub use crate::mpi::testing::test;
+pub use crate::testing::{linked_library, test};
 
 /// What `op!` expands to.
 pub mod op {

@@ -6,8 +6,9 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use hetero::launcher::{Job, Library};
+use hetero::__private::linked_library;
 use hetero_benchmarks::{Target, run, seconds, side_by_side};
+use hetero_launch::Job;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -71,7 +72,7 @@ fn main() -> Result {
 
 fn time_runs(plugin: &Path, project: &Path) -> Result {
     let (job, mpiexec) =
-        (Job::new(project.join("target/debug/demo"), 2), Library::linked().mpiexec()?);
+        (Job::new(project.join("target/debug/demo"), 2), linked_library().mpiexec()?);
     let mut by_hand = || build(project) + seconds(|| run(&mut job.command(&mpiexec)));
     let mut in_one = || seconds(|| run(command(plugin, project).args(["run", "-n", "2"])));
     let [by_hand, in_one] =

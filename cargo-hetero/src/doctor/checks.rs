@@ -6,8 +6,8 @@ use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Result, anyhow, ensure};
-use hetero::launcher::{capture, oclgrind};
 use hetero::{Device, DeviceInfo, ErrorKind};
+use hetero_launch::{capture, oclgrind};
 
 use super::mpi;
 use super::packages::Need;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use hetero::launcher::{Family, Job, Launcher, Library};
+use hetero_launch::{Family, Job, Launcher, Library};
 
 use super::checks::{Finding, LIMIT, Verdict, compile, located};
 use super::packages::Need;
@@ -61,7 +61,7 @@ fn two_ranks(library: &Library, link_flags: &[String], launcher: &Launcher) -> R
     let compiler = Command::new(library.compiler.as_deref().unwrap_or(Path::new("cc")));
     let mut job = Job::new(compile(compiler, PROBE, link_flags, dir.path())?, 2);
     // The temporary folder is on this host alone, even inside an allocation.
-    job.spread.hosts = vec![hetero::launcher::Host { name: "localhost".to_owned(), slots: 2 }];
+    job.spread.hosts = vec![hetero_launch::Host { name: "localhost".to_owned(), slots: 2 }];
     library.add_to_search_path(&mut job.env);
     let finished = job.capture(launcher, LIMIT)?;
 

@@ -105,7 +105,7 @@ impl New {
         let mut manifest: DocumentMut = fs::read_to_string(root.join("Cargo.toml"))?.parse()?;
         let name = manifest["package"]["name"].as_str().unwrap_or_default().to_owned();
         ensure!(
-            !["hetero", "hetero-macros", "mpi-sys"].contains(&&*name),
+            !["hetero", "hetero-launch", "hetero-macros", "mpi-sys"].contains(&&*name),
             "a package named `{name}` would clash with its own dependency\n\
              help: choose another with `--name`"
         );

@@ -1,6 +1,6 @@
 //! `--device` and `--check`.
 
-use hetero::launcher::oclgrind;
+use hetero_launch::oclgrind;
 
 use crate::support::{Probe, assert_says, has};
 

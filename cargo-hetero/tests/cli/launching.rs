@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::{fs, thread};
 
-use hetero::launcher::{Job, Library};
+use hetero_launch::{Job, Library};
 use tempfile::TempDir;
 
 use crate::support::{Line, Probe, assert_says, is_root, write, write_program};

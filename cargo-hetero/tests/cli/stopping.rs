@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use hetero::launcher::supervise;
+use hetero_launch::supervise;
 
 use crate::support::{LIMIT, Probe, assert_says};
 

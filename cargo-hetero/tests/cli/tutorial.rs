@@ -1,6 +1,6 @@
 //! Follows the tutorial, with the code and the results that stand on its page.
 
-use hetero::launcher::oclgrind;
+use hetero_launch::oclgrind;
 use tempfile::TempDir;
 
 use crate::support::{

@@ -10,8 +10,7 @@ use super::opencl::memory::{Access, Range};
 use super::opencl::platform::{self, Limits, Queue};
 use super::select;
 use crate::error::{Result, ensure};
-use crate::launcher::placement;
-use crate::{pages, settings};
+use crate::host::{pages, placement, settings};
 
 /// An OpenCL device, with a queue on which launches and transfers run in order.
 ///

@@ -8,7 +8,8 @@ use std::cell::{RefCell, RefMut};
 use super::derived::{self, Key};
 use super::sys::datatype::{self, OwnedType, RawType};
 use super::sys::{OVERRUNS_BUFFERS, Region};
-use crate::{Result, settings};
+use crate::Result;
+use crate::host::settings;
 
 /// A message of up to this many bytes lands in an area with room to spare, and is copied from
 /// there. That is faster than probing for its size, or making a datatype for its buffer.

@@ -23,7 +23,6 @@ mod session;
 mod shares;
 mod staging;
 mod sys;
-pub(crate) mod testing;
 mod transfer;
 mod uninit;
 mod watch;

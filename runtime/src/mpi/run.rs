@@ -13,8 +13,7 @@ use super::sys::{communicator, environment};
 use super::{Comm, Wire};
 use crate::datatype::Sealed;
 use crate::error::{Result, ensure, error};
-use crate::launcher::placement;
-use crate::settings;
+use crate::host::{placement, settings};
 
 /// The exit code of a Rust program that panics.
 const PANICKED: i32 = 101;

@@ -11,7 +11,8 @@ use super::sys::message::RawRequest;
 use super::sys::reduction::CustomOps;
 use super::sys::{communicator, environment};
 use super::watch::Watch;
-use crate::{Result, settings};
+use crate::Result;
+use crate::host::settings;
 
 /// How long the end of MPI waits for sends that were dropped while under way.
 const GRACE: Duration = Duration::from_secs(2);

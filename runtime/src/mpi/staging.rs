@@ -5,7 +5,8 @@ use std::ops::{Deref, DerefMut};
 use std::slice;
 
 use super::uninit::allocate;
-use crate::{Result, pages};
+use crate::Result;
+use crate::host::pages;
 
 /// How many idle buffers are kept.
 const KEPT: usize = 8;

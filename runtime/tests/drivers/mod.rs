@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use std::process::Command;
 use std::time::Duration;
 
-use hetero::launcher::{Captured, capture, oclgrind};
+use hetero_launch::{Captured, capture, oclgrind};
 
 /// Drivers compile each kernel when it first runs, on a machine that is busy with other tests.
 pub const LIMIT: Duration = Duration::from_secs(600);

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use hetero::launcher::capture;
+use hetero_launch::capture;
 
 use crate::drivers::{LIMIT, run};
 

@@ -5,10 +5,11 @@ use std::marker::PhantomData;
 use std::path::Path;
 use std::process::Command;
 
-use hetero::launcher::{Library, capture};
+use hetero::__private::linked_library;
 use hetero::mpi::{c_header, interop, run};
 use hetero::ops::Sum;
 use hetero::{Comm, Datatype, Result};
+use hetero_launch::capture;
 use tempfile::TempDir;
 
 use crate::support::{LIMIT, assert_clean, command};
@@ -49,7 +50,7 @@ fn readings(step: i32) -> Vec<Labelled<Reading>> {
 /// Compiles `main.c` in `folder`, with the C compiler of the library that this test is linked to.
 fn compile(folder: &Path, source: &str, flags: &[&str]) {
     fs::write(folder.join("main.c"), source).unwrap();
-    let mut mpicc = Command::new(Library::linked().compiler.unwrap_or("mpicc".into()));
+    let mut mpicc = Command::new(linked_library().compiler.unwrap_or("mpicc".into()));
     mpicc.current_dir(folder).args(["-Wall", "-Wextra", "-Werror", "main.c"]).args(flags);
     let compiler = capture(mpicc, LIMIT).unwrap();
     assert_eq!(compiler.code, Some(0), "{}", compiler.stderr);

@@ -2,12 +2,12 @@
 
 use std::thread;
 
-use hetero::launcher::capture;
 use hetero::mpi::Wire;
 use hetero::mpi::interop::mpi::traits::{Communicator, Destination, Root, Source};
 use hetero::mpi::interop::{self, mpi};
 use hetero::ops::Sum;
 use hetero::{Comm, ErrorKind, Result};
+use hetero_launch::capture;
 
 use crate::support::{
     CHECKED, LIMIT, Record, assert_clean, assert_fails, assert_says, command, job, records,

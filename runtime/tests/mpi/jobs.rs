@@ -4,9 +4,9 @@ use std::env;
 use std::process::Command;
 use std::time::{Duration, UNIX_EPOCH};
 
-use hetero::launcher::{Captured, capture};
 use hetero::mpi::Wire;
 use hetero::{Comm, Result};
+use hetero_launch::{Captured, capture};
 
 use crate::support::{LIMIT, UNCHECKED, assert_clean, assert_says, job, record};
 

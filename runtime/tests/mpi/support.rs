@@ -6,9 +6,10 @@ use std::process::{self, Command};
 use std::time::Duration;
 use std::{env, ops};
 
-use hetero::launcher::{Captured, Job, Library, capture};
+use hetero::__private::linked_library;
 use hetero::mpi::Wire;
 use hetero::{Comm, ErrorKind, Result};
+use hetero_launch::{Captured, Job, capture};
 
 const IS_RANK: &str = "MPI_TEST_RANK";
 /// Shows that the test's name selected it.
@@ -101,5 +102,5 @@ fn command_for(
     job.arguments = [test.unwrap(), "--exact", "--nocapture"].map(Into::into).into();
     let variables = variables.iter().chain(&[(IS_RANK, "1")]);
     job.env.extend(variables.map(|&(name, value)| (name.into(), value.into())));
-    job.command(&Library::linked().launcher().unwrap())
+    job.command(&linked_library().launcher().unwrap())
 }

@@ -7,8 +7,9 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, thread};
 
-use hetero::launcher::{Job, Library};
+use hetero::__private::linked_library;
 use hetero_benchmarks::{Target, run, side_by_side};
+use hetero_launch::Job;
 
 const RANKS: usize = 2;
 const STEPS: &str = "1000";
@@ -69,7 +70,7 @@ fn time((program, arguments): Side, result: &mut String) -> f64 {
     job.env.insert("HETERO_SHARE_CORES".into(), "0".into());
     let cores = thread::available_parallelism().map_or(1, |it| it.get().div_ceil(RANKS));
     job.env.insert("POCL_MAX_PTHREAD_COUNT".into(), cores.to_string().into());
-    let launcher = Library::linked().launcher().unwrap();
+    let launcher = linked_library().launcher().unwrap();
     let output = job.capture(&launcher, Duration::from_secs(600)).unwrap();
     assert_eq!(output.code, Some(0), "{}: {}", program.display(), output.stderr);
     *result = output.stdout.split(", and").next().unwrap_or_default().into();

@@ -10,7 +10,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, iter};
 
-use hetero::launcher::{Captured, capture};
+use hetero_launch::{Captured, capture};
 pub use projects::{Probe, checkout, lock_as_the_checkout, shared_target};
 
 /// Enough for a cold build that waits for several others.
@@ -59,7 +59,7 @@ impl Line {
 
     /// For jobs that `cargo hetero` does not start, and so does not keep to this host.
     pub fn on_loopback(mut self) -> Self {
-        self.0.envs(hetero::launcher::ON_THIS_HOST);
+        self.0.envs(hetero_launch::ON_THIS_HOST);
         self
     }
 

@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use crate::error::{Result, ensure};
-use crate::{Device, DeviceKind, settings};
+use crate::host::settings;
+use crate::{Device, DeviceKind};
 
 /// Work-items keep values on small stacks.
 pub(super) const LARGEST_VALUE: usize = 16 << 10;

@@ -11,7 +11,7 @@ use super::upload::Copies;
 use super::{Handle, Kind, Raw, call, create, driver, failure, property};
 use crate::device::{DeviceInfo, DeviceKind};
 use crate::error::{Result, ensure};
-use crate::launcher::placement;
+use crate::host::placement;
 
 #[derive(Clone, Copy, Debug)]
 pub struct DeviceId(opencl3::device::Device);

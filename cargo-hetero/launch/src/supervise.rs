@@ -3,9 +3,10 @@
 use std::os::unix::process::ExitStatusExt;
 use std::process::{self, Child};
 use std::time::{Duration, Instant};
-use std::{io, thread};
+use std::{fs, io, thread};
 
-use super::process::{descendants, parent};
+use nix::sys::signal::Signal;
+use nix::unistd::Pid;
 
 const POLL: Duration = Duration::from_millis(2);
 /// How long a launcher has to end its ranks, on other hosts too.
@@ -25,7 +26,7 @@ pub fn supervise(
     }
     // Launchers put ranks in process groups of their own, so they are found by parentage.
     let descendants = descendants(child.id() as i32);
-    signal(child.id() as i32, libc::SIGTERM);
+    signal(child.id() as i32, Signal::SIGTERM);
     let start = Instant::now();
     while child.try_wait()?.is_none() && start.elapsed() < GRACE {
         thread::sleep(POLL);
@@ -46,12 +47,36 @@ fn kill(left: impl Fn() -> Vec<i32>) {
     while let processes @ [_, ..] = &*left()
         && start.elapsed() < GRACE
     {
-        processes.iter().for_each(|&process| signal(process, libc::SIGKILL));
+        processes.iter().for_each(|&process| signal(process, Signal::SIGKILL));
         thread::sleep(POLL);
     }
 }
 
-fn signal(process: i32, signal: i32) {
-    // SAFETY: it takes no pointers. A process that has ended already is no failure.
-    unsafe { libc::kill(process, signal) };
+fn signal(process: i32, signal: Signal) {
+    // A process that has ended already is no failure.
+    let _ = nix::sys::signal::kill(Pid::from_raw(process), signal);
+}
+
+/// Where there is no `/proc`, none are known.
+fn descendants(root: i32) -> Vec<i32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    let processes: Vec<_> = ids.filter_map(|it| Some((it, parent(it)?))).collect();
+    let (mut found, mut pending) = (Vec::new(), vec![root]);
+    while let Some(next) = pending.pop() {
+        let children =
+            processes.iter().filter(|(_, parent)| *parent == next).map(|&(child, _)| child);
+        pending.extend(children.clone());
+        found.extend(children);
+    }
+    found
+}
+
+/// `None` if the process has ended.
+fn parent(process: i32) -> Option<i32> {
+    let stat = fs::read(format!("/proc/{process}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let mut fields = stat.rsplit_once(") ")?.1.split(' ');
+    fields.next().filter(|&state| state != "Z")?;
+    fields.next()?.parse().ok()
 }

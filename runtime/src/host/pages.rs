@@ -3,10 +3,10 @@
 const HUGE_PAGE: usize = 2 << 20;
 
 /// The least bytes that are sure to span a huge page.
-pub(crate) const LARGE: usize = 2 * HUGE_PAGE;
+pub const LARGE: usize = 2 * HUGE_PAGE;
 
 /// Asks Linux to back these bytes with huge pages, once they are touched.
-pub(crate) fn prefer_huge(start: *mut u8, len: usize) {
+pub fn prefer_huge(start: *mut u8, len: usize) {
     let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
     let (_first, whole) = (start.wrapping_add(skipped), len.saturating_sub(skipped) / HUGE_PAGE);
     if whole > 0 {

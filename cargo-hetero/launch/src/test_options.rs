@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
+use std::io::{Error, Result};
 use std::path::PathBuf;
 use std::process::Command;
 
 use super::{Host, Job, Spread};
-use crate::error::{Result, error};
-use crate::settings;
 
 const RANKS: &str = "HETERO_TEST_RANKS";
 const TIMEOUT: &str = "HETERO_TEST_TIMEOUT";
@@ -57,7 +56,7 @@ impl TestOptions {
     /// The options that this process was handed. Under plain `cargo test` there are none.
     pub fn inherited() -> Result<Self> {
         let count = |text: &str| text.parse().ok().filter(|&count: &usize| count > 0);
-        let names = settings::text(NAMES).unwrap_or_default();
+        let names = setting(NAMES).unwrap_or_default();
         let with_value = |name: &str| Some((name.into(), env::var_os(name)?));
         Ok(Self {
             ranks: read(RANKS, count)?,
@@ -67,7 +66,7 @@ impl TestOptions {
                 hosts: read(HOSTS, Host::split)?.unwrap_or_default(),
                 ranks_per_host: read(RANKS_PER_HOST, count)?,
             },
-            tag_output: settings::text(TAG_OUTPUT).is_some(),
+            tag_output: setting(TAG_OUTPUT).is_some(),
             env: names.split_terminator('=').filter_map(with_value).collect(),
         })
     }
@@ -81,7 +80,12 @@ impl TestOptions {
 
 fn read<T>(variable: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
     let parse = |text: String| {
-        parse(&text).ok_or_else(|| error!(InvalidInput, "{variable} cannot be `{text}`"))
+        parse(&text).ok_or_else(|| Error::other(format!("{variable} cannot be `{text}`")))
     };
-    settings::text(variable).map(parse).transpose()
+    setting(variable).map(parse).transpose()
+}
+
+/// The variable's value without space around it, or `None` if that leaves nothing.
+pub(super) fn setting(variable: &str) -> Option<String> {
+    Some(env::var_os(variable)?.to_string_lossy().trim().to_owned()).filter(|it| !it.is_empty())
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::io::Result;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
 use super::{Captured, Launcher, Spread, capture, command, confine};
-use crate::error::Result;
 
 /// A program to run on some ranks.
 #[derive(Clone, Debug)]

@@ -1,12 +1,11 @@
 //! Running a command under a time limit, and collecting its output.
 
-use std::io::Read;
+use std::io::{Error, Read, Result};
 use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::supervise;
-use crate::error::{Result, error};
 
 /// What a job printed, and how it ended.
 #[derive(Debug)]
@@ -23,7 +22,7 @@ pub struct Captured {
 pub fn capture(mut command: Command, limit: Duration) -> Result<Captured> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let program = command.get_program().to_owned();
-    let failed = |cause| error!(System, "cannot run `{}`: {cause}", program.display());
+    let failed = |cause| Error::other(format!("cannot run `{}`: {cause}", program.display()));
     let mut child = command.spawn().map_err(failed)?;
     let (stdout, stderr, start) = (child.stdout.take(), child.stderr.take(), Instant::now());
     thread::scope(|scope| {

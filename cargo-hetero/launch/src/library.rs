@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::io::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
 use super::{Dialect, Launcher};
-use crate::error::{Result, error};
 
 /// Libraries of one family take the same launcher and flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,14 +45,6 @@ impl Library {
         Self { compiler, include_dirs: split(include_dirs), lib_dirs: split(lib_dirs) }
     }
 
-    /// The library of this very program.
-    #[cfg(feature = "mpi")]
-    pub fn linked() -> Self {
-        let (include_dirs, lib_dirs) =
-            (env!("HETERO_MPI_INCLUDE_DIRS"), env!("HETERO_MPI_LIB_DIRS"));
-        Self::recorded(env!("HETERO_MPI_COMPILER"), include_dirs, lib_dirs)
-    }
-
     /// The family, as the library's header tells it.
     pub fn family(&self) -> Family {
         let dirs =
@@ -87,11 +79,10 @@ impl Library {
         dirs.flat_map(|dir| [suffixed, "mpiexec"].map(|name| dir.join(name)))
             .find_map(|candidate| Launcher::identify(&candidate, family).ok())
             .ok_or_else(|| {
-                error!(
-                    Unavailable,
+                Error::other(format!(
                     "the MPI library is {family}, but no `mpiexec` of {family} was found\n\
                      help: run `cargo hetero doctor --install`, or put its folder on the PATH"
-                )
+                ))
             })
     }
 

@@ -4,9 +4,8 @@
 use std::sync::LazyLock;
 use std::{env, fs, iter};
 
-use super::{placement, process};
+use super::{placement, process, settings};
 use crate::error::Result;
-use crate::settings;
 
 /// Each option or variable that asks Open MPI for a binding holds one of these.
 const REQUESTS: [&str; 7] =

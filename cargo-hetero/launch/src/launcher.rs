@@ -1,11 +1,11 @@
 //! The programs that start ranks, and how to tell them apart.
 
 use std::fmt::Display;
+use std::io::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::Family;
-use crate::error::{Result, ensure, error};
 
 /// A program that starts ranks.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ impl Launcher {
     /// Asks `program` which launcher it is, and refuses one that cannot start a library of `family`.
     pub(super) fn identify(program: &Path, family: Family) -> Result<Self> {
         let failed = |cause: &dyn Display| {
-            error!(Unavailable, "cannot run the launcher `{}`: {cause}", program.display())
+            Error::other(format!("cannot run the launcher `{}`: {cause}", program.display()))
         };
         let program = which::which(program).map_err(|it| failed(&it))?;
         let ask = |question| -> Result<String> {
@@ -54,13 +54,13 @@ impl Launcher {
         } else {
             (Dialect::Hydra, family)
         };
-        ensure!(
-            serves == family,
-            Mismatch,
-            "`{}` is the launcher of {serves}, but the program is linked to {family}\n\
-             help: leave the launcher out, or set MPICC to the compiler wrapper of {serves}",
-            program.display()
-        );
+        if serves != family {
+            return Err(Error::other(format!(
+                "`{}` is the launcher of {serves}, but the program is linked to {family}\n\
+                 help: leave the launcher out, or set MPICC to the compiler wrapper of {serves}",
+                program.display()
+            )));
+        }
         Ok(Self { program, dialect })
     }
 }

@@ -1,7 +1,7 @@
 //! What launchers tell a rank through its environment. Reading it needs no MPI and no messages.
 
 pub use super::cores::{share_cores, share_cores_with_device};
-use crate::settings;
+use super::settings;
 
 fn number(variable: &str) -> Option<usize> {
     settings::text(variable)?.parse().ok()
