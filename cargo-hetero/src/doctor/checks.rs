@@ -77,6 +77,9 @@ pub fn all(contributor: bool) -> Vec<Finding> {
             ("Open MPI", mpi::beside_others("openmpi"), Need::OpenMpi),
             ("MPICH", mpi::beside_others("mpich"), Need::Mpich),
             ("shellcheck", located("shellcheck"), Need::Shellcheck),
+            ("valgrind", located("valgrind"), Need::Valgrind),
+            ("libfabric", shared_library("libfabric.so.1"), Need::Libfabric),
+            ("rusticl", shared_library("libRusticlOpenCL.so.1"), Need::Rusticl),
         ];
         findings
             .extend(tools.map(|(name, it, need)| Finding::new(name, it, Verdict::Missing(need))));
@@ -140,6 +143,16 @@ fn place(variable: &str) -> String {
 pub fn located(program: &str) -> Result<String> {
     let path = which::which(program).map_err(|_| anyhow!("`{program}` was not found"))?;
     Ok(path.display().to_string())
+}
+
+/// Where the linker would find the library `name`.
+fn shared_library(name: &str) -> Result<String> {
+    let mut command = Command::new("cc");
+    command.arg(format!("-print-file-name={name}"));
+    // The compiler repeats a name that it cannot find.
+    let path = PathBuf::from(capture(command, LIMIT)?.stdout.trim_end());
+    ensure!(path.is_absolute(), "`{name}` was not found");
+    Ok(path.canonicalize()?.display().to_string())
 }
 
 /// Builds a C program in `dir`, with `flags` after its source.

@@ -14,6 +14,9 @@ pub enum Need {
     OpenCl,
     Oclgrind,
     Shellcheck,
+    Valgrind,
+    Libfabric,
+    Rusticl,
 }
 
 impl Need {
@@ -29,6 +32,9 @@ impl Need {
             }
             Self::Oclgrind => ["oclgrind", "", "", ""],
             Self::Shellcheck => ["shellcheck", "ShellCheck", "shellcheck", "shellcheck"],
+            Self::Valgrind => ["valgrind", "valgrind", "valgrind", ""],
+            Self::Libfabric => ["libfabric1", "libfabric", "libfabric", "libfabric"],
+            Self::Rusticl => ["mesa-opencl-icd", "mesa-libOpenCL", "opencl-mesa", ""],
         }
     }
 }
