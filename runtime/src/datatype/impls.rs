@@ -3,10 +3,12 @@
 use std::marker::PhantomData;
 use std::mem::offset_of;
 
-use super::{Datatype, Field, Layout, Scalar, Visitor};
+use super::{Datatype, Field, Layout, Scalar, Sealed, Visitor};
 
 macro_rules! scalars {
     ($($type:ty => $scalar:expr),*) => {$(
+        impl Sealed for $type {}
+
         // SAFETY: the scalar has this type's size and valid values.
         unsafe impl Datatype for $type {
             const LAYOUT: &'static Layout = &Layout::scalar::<Self>($scalar);

@@ -8,9 +8,9 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use std::ops::{BitAnd, BitOr, BitXor, Neg, Not};
 
 use super::Comparable;
-use super::Sealed;
 use super::fault::{Cause, Fault};
 use super::order::partial_order;
+use crate::datatype::Sealed;
 
 type Outcome<T> = Result<T, Fault>;
 
@@ -75,7 +75,6 @@ pub enum Operator {
 
 macro_rules! integers {
     ($($type:ty),*) => {$(
-        impl Sealed for $type {}
         impl Bits for $type {}
 
         impl Integer for $type {
@@ -119,7 +118,6 @@ integers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
 macro_rules! floats {
     ($($type:ty),*) => {$(
-        impl Sealed for $type {}
         impl Float for $type {}
 
         impl Number for $type {

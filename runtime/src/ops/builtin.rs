@@ -1,10 +1,10 @@
 //! The named ops. Each works on scalars, and element by element on arrays and tuples.
 
-use super::Sealed;
 use super::fault::Fault;
 use super::source::{Hole, Source};
 use super::{Function, Reduction};
 use crate::Datatype;
+use crate::datatype::Sealed;
 
 macro_rules! builtins {
     ($($(#[$doc:meta])* $op:ident = $c:literal { $($($type:ty),+ => |$a:ident, $b:ident| $body:expr;)+ })*) => {
@@ -83,6 +83,15 @@ macro_rules! tuple {
     };
 }
 
+/// IEEE 754's `minimum`, without a branch. The two choices differ only for a NaN or for zeros of
+/// two signs, and the union of their bits is then a NaN or -0, whichever operand came first.
+macro_rules! minimum {
+    ($type:ident, $a:expr, $b:expr) => {{
+        let choice = |a: $type, b: $type| if a < b { a } else { b }.to_bits();
+        $type::from_bits(choice($a, $b) | choice($b, $a))
+    }};
+}
+
 macro_rules! with_integers {
     ($($integer:ty),*) => {
         builtins! {
@@ -96,10 +105,18 @@ macro_rules! with_integers {
                 $($integer),* => |a, b| a.wrapping_mul(b);
                 f32, f64 => |a, b| a * b;
             }
-            /// The lesser value. A NaN loses to any number, as in [`f64::min`].
-            Min = "min" { $($integer),*, f32, f64 => |a, b| a.min(b); }
-            /// The greater value. A NaN loses to any number, as in [`f64::max`].
-            Max = "max" { $($integer),*, f32, f64 => |a, b| a.max(b); }
+            /// The lesser value. Unlike [`f64::min`], it passes a NaN on, and puts -0 below 0.
+            Min = "minimum" {
+                $($integer),* => |a, b| a.min(b);
+                f32 => |a, b| minimum!(f32, a, b);
+                f64 => |a, b| minimum!(f64, a, b);
+            }
+            /// The greater value. Unlike [`f64::max`], it passes a NaN on, and puts 0 above -0.
+            Max = "maximum" {
+                $($integer),* => |a, b| a.max(b);
+                f32 => |a, b| -minimum!(f32, -a, -b);
+                f64 => |a, b| -minimum!(f64, -a, -b);
+            }
             /// `&` on integers, and "all" on `bool`s.
             BitAnd = "bitand" { $($integer),*, bool => |a, b| a & b; }
             /// `|` on integers, and "any" on `bool`s.

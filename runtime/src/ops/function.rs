@@ -7,10 +7,8 @@ use super::Reduction;
 use super::builtin::Builtin;
 use super::fault::Fault;
 use super::source::{Hole, Source};
+use crate::datatype::Sealed;
 use crate::{Datatype, Error, Result};
-
-/// Keeps a public trait of this module from being implemented outside this crate.
-pub trait Sealed {}
 
 /// What algorithms take in place of a closure: an [`op!`](crate::op), or a named op such as
 /// [`Sum`](super::Sum). `Arguments` is a tuple.

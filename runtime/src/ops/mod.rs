@@ -10,7 +10,6 @@ pub(crate) mod typing;
 
 pub use arithmetic::{Float, Integer, Number};
 pub use builtin::{BitAnd, BitOr, BitXor, Max, Min, Product, Sum};
-pub(crate) use function::Sealed;
 pub use function::{Function, Op};
 pub use order::Comparable;
 

@@ -2,12 +2,12 @@
 
 use std::marker::PhantomData;
 
-use super::Sealed;
 use super::arithmetic::{Float, Integer, Number};
 use super::fault::{Cause, Fault};
 use super::source::{Hole, Source};
 use super::{Comparable, Function, Op};
 use crate::Datatype;
+use crate::datatype::Sealed;
 
 /// The type of one value in an op, which is made outside of the closure and inferred inside it.
 #[derive(Debug)]
@@ -113,8 +113,6 @@ pub trait Scalar: Sealed {}
 impl<T: Number> Scalar for T {}
 impl Scalar for bool {}
 impl Scalar for char {}
-impl Sealed for bool {}
-impl Sealed for char {}
 
 macro_rules! checks {
     ($($name:ident: $bound:ident),*) => {$(

@@ -39,6 +39,7 @@
     UNARY(neg, S, -(W)a) UNARY(abs, S, a < 0 ? -(W)a : a) UNARY(signum, S, (a > 0) - (a < 0)) \
     OF2(shl, S, u32, S, (W)a << b % WIDTH(S)) OF2(shr, S, u32, S, a >> b % WIDTH(S)) \
     BINARY(min, S, a < b ? a : b) BINARY(max, S, a < b ? b : a) \
+    BINARY(minimum, S, a < b ? a : b) BINARY(maximum, S, a < b ? b : a) \
     FUNCTION S divisor_##S(Fault *fault, S a, S b) { \
         bool overflows = LEAST(S) && a == LEAST(S) && b == (S)-1; \
         if (!b || overflows) fail(fault, b ? DIVISION_OVERFLOW : DIVISION_BY_ZERO); \
@@ -106,6 +107,8 @@
     BINARY(add, S, a + b) BINARY(sub, S, a - b) BINARY(mul, S, a * b) BINARY(div, S, a / b) \
     BINARY(rem, S, fmod(a, b)) UNARY(neg, S, -a) UNARY(abs, S, fabs(a)) UNARY(recip, S, 1 / a) \
     BINARY(min, S, b < a || a != a ? b : a) BINARY(max, S, b > a || a != a ? b : a) \
+    BINARY(minimum, S, from_bits_##S(bits_##S(a < b ? a : b) | bits_##S(b < a ? b : a))) \
+    BINARY(maximum, S, -minimum_##S(fault, -a, -b)) \
     UNARY(signum, S, a != a ? a : copysign((S)1, a)) BINARY(copysign, S, copysign(a, b)) \
     BINARY(div_euclid, S, fmod(a, b) < 0 ? trunc(a / b) - (b > 0 ? 1 : -1) : trunc(a / b)) \
     BINARY(rem_euclid, S, fmod(a, b) < 0 ? fmod(a, b) + fabs(b) : fmod(a, b)) \

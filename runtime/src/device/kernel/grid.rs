@@ -12,8 +12,6 @@ pub trait Extent: Sealed {
     fn sides(&self) -> &[usize];
 }
 
-impl Sealed for usize {}
-
 impl Extent for usize {
     fn sides(&self) -> &[usize] {
         std::slice::from_ref(self)

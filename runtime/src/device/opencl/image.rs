@@ -50,10 +50,11 @@ pub trait Pixel: Datatype + Sealed {
 #[repr(transparent)]
 pub struct Normalized<T>(pub T);
 
+impl<T> Sealed for Normalized<T> {}
+impl Sealed for Half {}
+
 macro_rules! channels {
     ($($type:ty => $channel:ident),*) => {$(
-        impl Sealed for $type {}
-
         impl Pixel for $type {
             const FORMAT: (u32, u32) = (cl::CL_R, cl::$channel);
         }

@@ -1,0 +1,8 @@
+#[hetero::datatype]
+#[derive(PartialEq, PartialOrd)]
+struct Fixed(i32);
+
+impl hetero::ops::Comparable for Fixed {}
+impl hetero::ops::Number for Fixed {} //~ Sealed //~ E0046
+
+fn main() {}
