@@ -2,10 +2,11 @@
 
 mod blank;
 mod buffer;
-pub(crate) mod declare;
+pub(crate) mod c;
 mod impls;
 mod layout;
 pub(crate) mod pack;
+pub(crate) mod runs;
 
 pub use blank::blank;
 pub(crate) use buffer::Sealed;

@@ -7,7 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use super::sys::datatype::{self, OwnedType, RawType};
 use super::sys::{Region, environment};
 use crate::Result;
-use crate::datatype::{Datatype, Layout, Scalar, Shape, pack};
+use crate::datatype::runs::{Item, Run, runs};
+use crate::datatype::{Datatype, Layout, Shape, pack};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Key {
@@ -43,53 +44,6 @@ pub(super) fn of<T: Datatype>() -> Result<RawType> {
 /// `len` bytes, as one item that MPI will not split.
 pub(super) fn bytes(len: usize) -> Result<RawType> {
     cached(Key::Bytes(len), || OwnedType::element(&[(0, len, datatype::byte())], len))
-}
-
-/// `count` items in a row, `offset` bytes into a type.
-pub(super) struct Run {
-    pub offset: usize,
-    pub count: usize,
-    pub item: Item,
-}
-
-pub(super) enum Item {
-    Scalar(Scalar),
-    /// The element of an array, which is described once however long the array is.
-    Nested(&'static Layout),
-}
-
-/// A type's scalars, flattened and merged, which is the form that the libraries move fastest.
-pub(super) fn runs(layout: &Layout) -> Vec<Run> {
-    let mut runs = Vec::new();
-    flatten(layout, 0, &mut runs);
-    runs
-}
-
-fn flatten(layout: &Layout, offset: usize, into: &mut Vec<Run>) {
-    let (count, item) = match layout.shape {
-        _ if layout.packed_size == 0 => return,
-        Shape::Struct(fields) => {
-            return fields.iter().for_each(|it| flatten(it.layout, offset + it.offset, into));
-        }
-        Shape::Scalar(scalar) | Shape::Enum { tag: scalar, .. } => match scalar {
-            Scalar::I128 | Scalar::U128 => (2, Item::Scalar(Scalar::U64)),
-            _ => (1, Item::Scalar(scalar)),
-        },
-        Shape::Array { element, len } => match runs(element)[..] {
-            [Run { count, item: Item::Scalar(scalar), .. }] if element.dense => {
-                (count * len, Item::Scalar(scalar))
-            }
-            _ => (len, Item::Nested(element)),
-        },
-    };
-    if let (Some(last), Item::Scalar(scalar)) = (into.last_mut(), &item)
-        && matches!(last.item, Item::Scalar(previous) if previous == *scalar)
-        && last.offset + last.count * scalar.size() == offset
-    {
-        last.count += count;
-    } else {
-        into.push(Run { offset, count, item });
-    }
 }
 
 fn build(layout: &Layout) -> Result<OwnedType> {

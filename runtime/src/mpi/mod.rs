@@ -4,7 +4,6 @@ mod address;
 mod agreement;
 mod all_to_all;
 mod broadcast;
-mod c_header;
 mod comm;
 mod derived;
 mod format;
@@ -27,8 +26,8 @@ mod transfer;
 mod uninit;
 mod watch;
 
+pub use crate::datatype::c::header::c_header;
 pub use address::{Any, Peer, Status, Tag};
-pub use c_header::c_header;
 pub use comm::{Comm, OwnedComm};
 pub use format::Wire;
 pub use persistent::{AllStarted, Persistent, Started, start_all};

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::datatype::declare::{self, Member};
+use crate::datatype::c::{self as declare, Member};
 use crate::datatype::{Layout, Scalar, Shape};
 
 #[derive(Default)]

@@ -3,9 +3,9 @@
 use std::cell::Cell;
 
 use super::{Domain, Sequence};
+use crate::datatype::Sealed;
 use crate::device::Scratch;
 use crate::ops::Function;
-use crate::datatype::Sealed;
 use crate::ops::fault::Fault;
 use crate::ops::source::{Hole, Source};
 use crate::{Datatype, DeviceSlice, Result};

@@ -1,5 +1,8 @@
 //! C declarations whose layout is that of a Rust type, whatever its `repr`.
 
+#[cfg(feature = "mpi")]
+pub(crate) mod header;
+
 use std::fmt::Write;
 
 use super::{Field, Layout};

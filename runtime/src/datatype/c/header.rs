@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::derived::{Item, runs};
-use crate::datatype::declare::{self, Member};
+use crate::datatype::c::{self as declare, Member};
+use crate::datatype::runs::{Item, runs};
 use crate::datatype::{Datatype, Layout, Scalar, Shape};
 
 /// Words of C and its standard headers that are names in Rust.
@@ -16,7 +16,7 @@ const RESERVED: &str = "alignas alignof asm auto bool case char complex const de
 ///
 /// For a struct `Particle`, that is `MPI_Datatype Particle_datatype(void)`, whose result the caller
 /// frees. `Labelled<f64>` is named `Labelled_f64`, and a tuple's fields are `_0`, `_1` and so on.
-/// The Rust ranks must use [`Wire::Typed`](super::Wire::Typed).
+/// The Rust ranks must use [`Wire::Typed`](crate::mpi::Wire::Typed).
 ///
 /// ```
 /// #[hetero::datatype]
