@@ -7,6 +7,6 @@ fn main() {
     if !package.join("Cargo.toml.orig").exists()
         && let Some(checkout) = package.parent()
     {
-        println!("cargo::rustc-env=HETERO_CHECKOUT={}", checkout.display());
+        println!("cargo::rustc-env=BUILT_FROM_CHECKOUT={}", checkout.display());
     }
 }

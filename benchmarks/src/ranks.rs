@@ -16,7 +16,8 @@ pub fn become_ranks(ranks: usize) -> Result<(), Box<dyn Error>> {
     if cfg!(debug_assertions) {
         eprintln!("warning: figures mean nothing without `--release`");
     }
-    let mut command = Job::new(env::current_exe()?, ranks).command(&linked_library().launcher()?);
+    let mut command =
+        Job::new(env::current_exe()?, ranks).command(&linked_library().launcher()?)?;
     let status = command.args(env::args_os().skip(1)).env(IS_RANK, "1").status()?;
     process::exit(status.code().unwrap_or(1))
 }

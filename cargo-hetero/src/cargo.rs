@@ -1,16 +1,15 @@
 //! Building with cargo, against the MPI library that is selected now.
 
-use std::fs::File;
-use std::io::{self, BufReader};
-use std::os::fd::AsFd;
+use std::io::BufReader;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::{env, fmt, thread};
+use std::{env, fmt};
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Artifact, BuildScript, Message};
 use hetero_launch::Library;
 
+use crate::selected_mpi::{Search, SelectedMpi};
 use crate::shell;
 
 /// The error of a cargo command, which has explained itself already.
@@ -98,16 +97,6 @@ pub fn valued<'a>(
     values.into_iter().map(move |value| format!("{flag}={value}"))
 }
 
-/// The MPI library that a build would find. Standard output is off meanwhile, since the search
-/// prints lines that are meant for cargo.
-pub fn selected_mpi() -> io::Result<Option<build_probe_mpi::Library>> {
-    let output = io::stdout().as_fd().try_clone_to_owned()?;
-    rustix::stdio::dup2_stdout(File::create("/dev/null")?)?;
-    let library = build_probe_mpi::probe().ok();
-    rustix::stdio::dup2_stdout(output)?;
-    Ok(library)
-}
-
 impl BuildFlags {
     /// With the flags that say which workspace is meant.
     pub fn workspace_command(&self, verb: &str) -> Command {
@@ -150,9 +139,9 @@ impl BuildFlags {
     /// Runs `cargo VERB ARGUMENTS`. `mpi-sys` never notices that another MPI library has been
     /// selected, so if one has, it is cleaned away and the build is done again.
     pub fn build(&self, verb: &str, arguments: &[String]) -> Result<Built> {
-        let selected = thread::spawn(selected_mpi);
+        let search = Search::start()?;
         let (mut built, mut succeeded) = self.build_once(verb, arguments)?;
-        if let Ok(Ok(Some(selected))) = selected.join()
+        if let Some(selected) = search.finish()
             && built.is_linked_to_other_than(&selected)
         {
             shell::status("Relinking", "because another MPI library has been selected");
@@ -199,7 +188,7 @@ impl Built {
         }
     }
 
-    fn is_linked_to_other_than(&self, selected: &build_probe_mpi::Library) -> bool {
+    fn is_linked_to_other_than(&self, selected: &SelectedMpi) -> bool {
         let (Some(recorded), Some(bindings)) = (&self.library, &self.bindings) else {
             return false;
         };
@@ -207,9 +196,9 @@ impl Built {
         let has_dir = |dir: &PathBuf| {
             bindings.linked_paths.iter().any(|it| *it == format!("native={}", dir.display()))
         };
-        recorded.include_dirs != selected.include_paths
-            || recorded.lib_dirs != selected.lib_paths
+        recorded.include_dirs != selected.include_dirs
+            || recorded.lib_dirs != selected.lib_dirs
             || !selected.libs.iter().all(has_library)
-            || !selected.lib_paths.iter().all(has_dir)
+            || !selected.lib_dirs.iter().all(has_dir)
     }
 }

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use hetero_launch::{kill_descendants, oclgrind, supervise};
+use hetero_launch::{Ending, kill_descendants, oclgrind, supervise};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::shell;
@@ -35,20 +35,26 @@ pub fn run(mut command: Command, timeout: Option<usize>, check: bool) -> Result<
     let start = Instant::now();
     let signal = || Some(received.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0);
     let is_late = || timeout.is_some_and(|seconds| start.elapsed().as_secs() >= seconds as u64);
-    let code = supervise(&mut child, || signal().is_some() || is_late())?;
-    if code.is_none() || signal().is_some() {
+    let ending = supervise(&mut child, || signal().is_some() || is_late())?;
+    if !matches!(ending, Ending::Exited(_)) || signal().is_some() {
         kill_descendants();
     }
     let has_fault = relay.is_some_and(|relay| relay.join().unwrap_or(false));
-    Ok(ExitCode::from(match (signal(), code) {
+    Ok(ExitCode::from(match (signal(), ending) {
         (Some(signal), _) => 128 + signal,
-        (None, None) => {
+        (None, Ending::Stopped) => {
             let seconds = timeout.unwrap_or_default();
             shell::error(format_args!("the job was stopped at its time limit of {seconds} s"));
             TIMED_OUT
         }
-        (None, Some(0)) if has_fault => bail!("Oclgrind found a fault in a kernel: see above"),
-        (None, Some(code)) => code as u8,
+        (None, Ending::Killed(signal)) => {
+            shell::error(format_args!("`{}` {ending}", program.display()));
+            128 + signal as u8
+        }
+        (None, Ending::Exited(0)) if has_fault => {
+            bail!("Oclgrind found a fault in a kernel: see above")
+        }
+        (None, Ending::Exited(code)) => code as u8,
     }))
 }
 

@@ -4,11 +4,11 @@ mod cargo;
 mod completions;
 mod doctor;
 mod foreground;
-mod hostfile;
-mod launch;
 mod new;
+mod options;
 mod project;
 mod run;
+mod selected_mpi;
 mod shell;
 mod test;
 
@@ -51,6 +51,9 @@ enum Verb {
 
 fn main() -> ExitCode {
     let mut arguments: Vec<_> = env::args_os().collect();
+    if matches!(&arguments[..], [_, only] if only == selected_mpi::ARGUMENT) {
+        return selected_mpi::print();
+    }
     // Cargo puts the subcommand's name first; a direct call does not.
     if arguments.get(1).is_some_and(|first| first == "hetero") {
         arguments.remove(1);

@@ -1,5 +1,6 @@
 //! The packages that a command is about, and the program among them to run.
 
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -7,22 +8,36 @@ use cargo_metadata::{Metadata, Package, Target};
 
 use crate::cargo::{BuildFlags, Reported};
 
-/// Those that cargo would choose: the one named, or else the defaults for this folder.
-pub fn packages(flags: &BuildFlags) -> Result<Vec<Package>> {
+#[derive(Debug)]
+pub struct Workspace {
+    pub manifest: PathBuf,
+    pub metadata: serde_json::Value,
+    /// The packages that cargo would choose: the one named, or else the defaults for this folder.
+    pub chosen: Vec<Package>,
+}
+
+pub fn workspace(flags: &BuildFlags) -> Result<Workspace> {
     let mut command = flags.workspace_command("metadata");
     command.args(["--no-deps", "--format-version=1"]).stderr(Stdio::inherit());
     let output = command.output().context("cannot run cargo")?;
     ensure!(output.status.success(), Reported);
-    let Metadata { mut packages, workspace_default_members, .. } =
-        serde_json::from_slice(&output.stdout).context("cannot read cargo's metadata")?;
+    let Metadata {
+        mut packages,
+        workspace_default_members,
+        workspace_root,
+        workspace_metadata,
+        ..
+    } = serde_json::from_slice(&output.stdout).context("cannot read cargo's metadata")?;
+    let manifest = workspace_root.join("Cargo.toml").into();
+    let with = |chosen| Workspace { manifest, metadata: workspace_metadata, chosen };
 
     let Some(spec) = &flags.package else {
         packages.retain(|package| workspace_default_members.contains(&package.id));
-        return Ok(packages);
+        return Ok(with(packages));
     };
     let name = spec.split('@').next().unwrap_or_default();
     match packages.iter().position(|it| it.name == name || it.id.repr == *spec) {
-        Some(index) => Ok(vec![packages.swap_remove(index)]),
+        Some(index) => Ok(with(vec![packages.swap_remove(index)])),
         None => {
             let hint = hint(name, packages.iter().map(|package| package.name.as_str()));
             bail!("the workspace has no package `{spec}`{hint}")

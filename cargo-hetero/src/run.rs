@@ -6,16 +6,16 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use hetero_launch::{Job, Launcher, Spread};
 
 use crate::cargo::BuildFlags;
-use crate::launch::{self, LaunchFlags};
+use crate::options::{self, LaunchFlags, MOST_RANKS};
 use crate::{foreground, project, shell};
 
 const EXAMPLES: &str = "\
 Without -n there is a rank for each slot of the host file or task of the Slurm allocation, or else one.
-Each launch option can have a default in [package.metadata.hetero], under the same name.
+Each launch option can have a default of its name in [package.metadata.hetero] or the workspace's.
 
 Examples:
   cargo hetero run -n 4 -- input.dat
@@ -47,11 +47,16 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<ExitCode> {
-        let packages = project::packages(&self.build)?;
+        let workspace = project::workspace(&self.build)?;
         let (package, target) =
-            project::program(&packages, self.bin.as_deref(), self.example.as_deref())?;
-        let flags = self.launch.or(LaunchFlags::of(package)?);
+            project::program(&workspace.chosen, self.bin.as_deref(), self.example.as_deref())?;
+        let flags = self.launch.or(LaunchFlags::defaults(&workspace, Some(package))?);
         let spread = flags.spread()?;
+        let ranks = flags.ranks.unwrap_or_else(|| filling(&spread));
+        ensure!(
+            ranks <= MOST_RANKS,
+            "MPI has at most {MOST_RANKS} ranks, and the hosts take {ranks}"
+        );
 
         let kind = if target.is_example() { "--example" } else { "--bin" };
         let built = self.build.build("build", &[format!("{kind}={}", target.name)])?;
@@ -64,14 +69,14 @@ impl Run {
         let job = Job {
             program: program.into(),
             arguments: self.arguments,
-            ranks: flags.ranks.or(spread.capacity()).or_else(|| allocated(&spread)).unwrap_or(1),
+            ranks,
             env: flags.variables(&built),
             spread,
             tag_output: flags.tag_output,
         };
         let command = match &launcher {
-            Some(launcher) if self.dry_run => job.portable_command(launcher),
-            Some(launcher) => job.command(launcher),
+            Some(launcher) if self.dry_run => job.portable_command(launcher)?,
+            Some(launcher) => job.command(launcher)?,
             None => without_mpi(&job),
         };
         if self.dry_run {
@@ -84,6 +89,12 @@ impl Run {
         announce(&job, launcher.as_ref(), &command);
         foreground::run(command, flags.timeout, flags.check)
     }
+}
+
+/// The ranks that fill the hosts, as far as they are known.
+fn filling(spread: &Spread) -> usize {
+    let on_this_host = spread.ranks_per_host.filter(|_| spread.is_local());
+    spread.capacity().or_else(|| allocated(spread)).or(on_this_host).unwrap_or(1)
 }
 
 /// The ranks that fill the Slurm allocation that this process is in.
@@ -108,7 +119,7 @@ fn announce(job: &Job, launcher: Option<&Launcher>, command: &Command) {
     let mut brief = Command::new(program);
     let shown = if shell::is_verbose() { command } else { brief.args(&job.arguments) };
     let on_ranks = launcher.map(|launcher| {
-        launch::warn_if_root();
+        options::warn_if_root();
         let (ranks, plural) = (job.ranks, if job.ranks == 1 { "" } else { "s" });
         format!(" on {ranks} rank{plural} ({})", launcher.program.display())
     });

@@ -7,7 +7,7 @@ use anyhow::Result;
 use hetero_launch::TestOptions;
 
 use crate::cargo::{BuildFlags, switches, valued};
-use crate::launch::{self, LaunchFlags};
+use crate::options::{self, LaunchFlags};
 use crate::{foreground, project};
 
 const EXAMPLES: &str = "\
@@ -61,10 +61,12 @@ pub struct Test {
 
 impl Test {
     pub fn execute(self) -> Result<ExitCode> {
-        let mut defaults = match project::packages(&self.build)?.as_slice() {
-            [package] if !self.workspace => LaunchFlags::of(package)?,
-            _ => LaunchFlags::default(),
+        let workspace = project::workspace(&self.build)?;
+        let package = match workspace.chosen.as_slice() {
+            [only] if !self.workspace => Some(only),
+            _ => None,
         };
+        let mut defaults = LaunchFlags::defaults(&workspace, package)?;
         // Those two describe the program. Each test states its own.
         (defaults.ranks, defaults.timeout) = (None, None);
         let flags = self.launch.or(defaults);
@@ -80,7 +82,7 @@ impl Test {
             .collect();
         let built = self.build.build("test", &[&targets[..], &["--no-run".to_owned()]].concat())?;
         // Found here, since tests run in their package's folder, and a mistake should be told once.
-        let launcher = flags.launcher(&built, &spread)?.inspect(|_| launch::warn_if_root());
+        let launcher = flags.launcher(&built, &spread)?.inspect(|_| options::warn_if_root());
 
         let options = TestOptions {
             ranks: flags.ranks,

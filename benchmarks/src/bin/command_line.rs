@@ -73,7 +73,7 @@ fn main() -> Result {
 fn time_runs(plugin: &Path, project: &Path) -> Result {
     let (job, mpiexec) =
         (Job::new(project.join("target/debug/demo"), 2), linked_library().mpiexec()?);
-    let mut by_hand = || build(project) + seconds(|| run(&mut job.command(&mpiexec)));
+    let mut by_hand = || build(project) + seconds(|| run(&mut job.command(&mpiexec).unwrap()));
     let mut in_one = || seconds(|| run(command(plugin, project).args(["run", "-n", "2"])));
     let [by_hand, in_one] =
         side_by_side(21, [&mut by_hand, &mut in_one]).map(|it| it.median() * 1e3);

@@ -57,7 +57,7 @@ impl Host {
 }
 
 impl Spread {
-    /// Whether every rank is sure to run on this machine.
+    /// Whether an `mpiexec` would keep every rank on this machine.
     pub fn is_local(&self) -> bool {
         match self.hosts.as_slice() {
             [] => HOST_SOURCES.iter().all(|variable| env::var_os(variable).is_none()),
@@ -65,12 +65,9 @@ impl Spread {
         }
     }
 
-    /// How many ranks fill the hosts, if they are known.
+    /// How many ranks fill the hosts, if they are named.
     pub fn capacity(&self) -> Option<usize> {
-        match self.hosts.as_slice() {
-            [] => self.ranks_per_host.filter(|_| self.is_local()),
-            hosts => Some(hosts.iter().map(|host| self.slots(host)).sum()),
-        }
+        (!self.hosts.is_empty()).then(|| self.hosts.iter().map(|host| self.slots(host)).sum())
     }
 
     fn slots(&self, host: &Host) -> usize {

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::Result;
 use std::path::PathBuf;
-use std::process::Command;
 use std::time::Duration;
 
-use super::{Captured, Launcher, Spread, capture, command, confine};
+use super::{Captured, Launcher, Spread, capture};
 
 /// A program to run on some ranks.
 #[derive(Clone, Debug)]
@@ -39,23 +38,8 @@ impl Job {
         }
     }
 
-    /// The command that starts the job here and now, with any number of ranks, and as any user.
-    pub fn command(&self, launcher: &Launcher) -> Command {
-        let mut command = self.portable_command(launcher);
-        if self.spread.is_local() {
-            confine::to_this_host(&mut command);
-        }
-        confine::to_own_session(&mut command, launcher);
-        command
-    }
-
-    /// The command without the settings that would be wrong in a script that runs elsewhere.
-    pub fn portable_command(&self, launcher: &Launcher) -> Command {
-        command::translate(self, launcher)
-    }
-
     /// Runs the job for at most `limit`, and collects its output.
     pub fn capture(&self, launcher: &Launcher, limit: Duration) -> Result<Captured> {
-        capture(self.command(launcher), limit)
+        capture(self.command(launcher)?, limit)
     }
 }

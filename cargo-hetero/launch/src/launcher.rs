@@ -3,9 +3,9 @@
 use std::fmt::Display;
 use std::io::{Error, Result};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use super::Family;
+use super::{Family, Library, Pmi, Spread, process};
 
 /// A program that starts ranks.
 #[derive(Clone, Debug)]
@@ -17,39 +17,40 @@ pub struct Launcher {
 }
 
 /// A set of launcher flags.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Dialect {
     /// Open MPI's `mpiexec`.
     OpenMpi,
     /// MPICH's `mpiexec`. A plain job needs only the standard's `-n`, so unknown launchers are
     /// spoken to in this dialect too.
     Hydra,
+    /// Intel MPI's, which is Hydra's but for how hosts are named.
+    Intel,
     /// `srun`.
-    Slurm {
-        /// The plugin through which the library's ranks find each other, if Slurm has it.
-        pmi: Option<&'static str>,
-    },
+    Slurm(Pmi),
 }
 
 impl Launcher {
-    /// Asks `program` which launcher it is, and refuses one that cannot start a library of `family`.
-    pub(super) fn identify(program: &Path, family: Family) -> Result<Self> {
+    /// Whether every rank is sure to run on this machine. Outside an allocation, `srun` asks for one.
+    pub fn stays_here(&self, spread: &Spread) -> bool {
+        spread.is_local() && !matches!(self.dialect, Dialect::Slurm(_))
+    }
+
+    /// Asks `program` which launcher it is, and refuses one that cannot start `library`.
+    pub(super) fn identify(program: &Path, library: &Library) -> Result<Self> {
         let failed = |cause: &dyn Display| {
             Error::other(format!("cannot run the launcher `{}`: {cause}", program.display()))
         };
         let program = which::which(program).map_err(|it| failed(&it))?;
-        let ask = |question| -> Result<String> {
-            let answer = Command::new(&program).arg(question).stdin(Stdio::null()).output();
-            let answer = answer.map_err(|it| failed(&it))?;
-            Ok(String::from_utf8_lossy(&[answer.stdout, answer.stderr].concat()).into_owned())
-        };
-        let version = ask("--version")?;
+        let version = process::answer(Command::new(&program).arg("--version"));
+        let (version, family) = (version.map_err(|it| failed(&it))?, library.family());
         let (dialect, serves) = if version.starts_with("slurm") {
-            let wanted = if family == Family::OpenMpi { "pmix" } else { "pmi2" };
-            (Dialect::Slurm { pmi: ask("--mpi=list")?.contains(wanted).then_some(wanted) }, family)
+            (Dialect::Slurm(Pmi::choose(&program, library)), family)
         } else if ["Open MPI", "OpenRTE"].iter().any(|name| version.contains(name)) {
             (Dialect::OpenMpi, Family::OpenMpi)
-        } else if ["HYDRA", "Intel(R) MPI"].iter().any(|name| version.contains(name)) {
+        } else if version.contains("Intel(R) MPI") {
+            (Dialect::Intel, Family::Mpich)
+        } else if version.contains("HYDRA") {
             (Dialect::Hydra, Family::Mpich)
         } else {
             (Dialect::Hydra, family)

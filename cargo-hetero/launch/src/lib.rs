@@ -3,24 +3,27 @@
 //! `cargo hetero` and `#[hetero::test]` share this. It is no interface for others, and may change
 //! in any release.
 
-mod capture;
 mod command;
-mod confine;
 mod hosts;
 mod job;
 mod launcher;
 mod library;
 pub mod oclgrind;
-mod supervise;
+mod pmi;
+mod process;
 mod test;
-mod test_options;
 
-pub use capture::{Captured, capture};
-pub use confine::ON_THIS_HOST;
+pub use command::ON_THIS_HOST;
 pub use hosts::{Host, Spread};
 pub use job::Job;
 pub use launcher::{Dialect, Launcher};
 pub use library::{Family, Library};
-pub use supervise::{kill_descendants, supervise};
-pub use test::{Ranks, Test};
-pub use test_options::TestOptions;
+pub use pmi::Pmi;
+pub use process::{Captured, Ending, capture, kill_descendants, supervise};
+pub use test::{Ranks, Test, TestOptions};
+
+/// The variable's value without space around it, or `None` if that leaves nothing.
+fn setting(variable: &str) -> Option<String> {
+    let value = std::env::var_os(variable)?;
+    Some(value.to_string_lossy().trim().to_owned()).filter(|it| !it.is_empty())
+}

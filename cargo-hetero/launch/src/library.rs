@@ -6,7 +6,7 @@ use std::io::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
-use super::{Dialect, Launcher};
+use super::{Dialect, Launcher, Pmi};
 
 /// Libraries of one family take the same launcher and flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,20 +47,27 @@ impl Library {
 
     /// The family, as the library's header tells it.
     pub fn family(&self) -> Family {
+        if self.header_has("OMPI_MAJOR_VERSION") { Family::OpenMpi } else { Family::Mpich }
+    }
+
+    pub(super) fn is_crays(&self) -> bool {
+        self.header_has("CRAY_MPICH_VERSION")
+    }
+
+    fn header_has(&self, name: &str) -> bool {
         let dirs =
             self.include_dirs.iter().map(PathBuf::as_path).chain([Path::new("/usr/include")]);
         let header = dirs.into_iter().find_map(|dir| fs::read(dir.join("mpi.h")).ok());
-        match header.is_some_and(|it| String::from_utf8_lossy(&it).contains("OMPI_MAJOR_VERSION")) {
-            true => Family::OpenMpi,
-            false => Family::Mpich,
-        }
+        header.is_some_and(|it| String::from_utf8_lossy(&it).contains(name))
     }
 
     /// Inside a Slurm allocation, `srun` if it can start this library. Otherwise its `mpiexec`.
     pub fn launcher(&self) -> Result<Launcher> {
         let srun = env::var_os("SLURM_JOB_ID").and_then(|_| self.named_launcher("srun").ok());
         match srun {
-            Some(srun @ Launcher { dialect: Dialect::Slurm { pmi: Some(_) }, .. }) => Ok(srun),
+            Some(srun) if matches!(&srun.dialect, Dialect::Slurm(pmi) if *pmi != Pmi::Missing) => {
+                Ok(srun)
+            }
             _ => self.mpiexec(),
         }
     }
@@ -77,7 +84,7 @@ impl Library {
         let beside_library = self.lib_dirs.iter().filter_map(|it| Some(it.parent()?.join("bin")));
         let dirs = beside_compiler.chain(beside_library).chain([PathBuf::new()]);
         dirs.flat_map(|dir| [suffixed, "mpiexec"].map(|name| dir.join(name)))
-            .find_map(|candidate| Launcher::identify(&candidate, family).ok())
+            .find_map(|candidate| Launcher::identify(&candidate, self).ok())
             .ok_or_else(|| {
                 Error::other(format!(
                     "the MPI library is {family}, but no `mpiexec` of {family} was found\n\
@@ -88,7 +95,7 @@ impl Library {
 
     /// The launcher that the user names, unless it belongs to another family.
     pub fn named_launcher(&self, program: impl AsRef<Path>) -> Result<Launcher> {
-        Launcher::identify(program.as_ref(), self.family())
+        Launcher::identify(program.as_ref(), self)
     }
 
     /// Puts this library's folders on the loader's search path in `variables`, if they are not
@@ -96,7 +103,7 @@ impl Library {
     pub fn add_to_search_path(&self, variables: &mut BTreeMap<OsString, OsString>) {
         let name = if cfg!(target_os = "macos") { "DYLD_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
         let present = variables.get(OsStr::new(name)).cloned().or_else(|| env::var_os(name));
-        let present: Vec<_> = present.iter().flat_map(env::split_paths).collect();
+        let present = search_path(present);
         // The system's own folder would hide the user's libraries.
         let is_needed = |dir: &&PathBuf| !present.contains(dir) && !dir.join("libc.so.6").exists();
         let needed: Vec<_> = self.lib_dirs.iter().filter(is_needed).collect();
@@ -106,4 +113,12 @@ impl Library {
             variables.insert(name.into(), path);
         }
     }
+}
+
+/// The folders of a search path, but for the one that rustup adds for the compiler's own libraries.
+pub(super) fn search_path(value: Option<OsString>) -> Vec<PathBuf> {
+    let toolchains = env::var_os("RUSTUP_HOME").map(|home| Path::new(&home).join("toolchains"));
+    let is_rustups =
+        |dir: &PathBuf| toolchains.is_some() && dir.ancestors().nth(2) == toolchains.as_deref();
+    value.iter().flat_map(env::split_paths).filter(|dir| !is_rustups(dir)).collect()
 }

@@ -9,6 +9,7 @@ use hetero_launch::{Family, Job, Launcher, Library};
 
 use super::checks::{Finding, LIMIT, Verdict, compile, located};
 use super::packages::Need;
+use crate::selected_mpi::Search;
 
 const PROBE: &str = include_str!("probe.c");
 
@@ -45,15 +46,15 @@ fn selected() -> Result<(Library, Vec<String>)> {
     let has_header = |dirs: &[_]| {
         dirs.is_empty() || dirs.iter().any(|dir: &std::path::PathBuf| dir.join("mpi.h").exists())
     };
-    let found = crate::cargo::selected_mpi()?;
-    let found = found.filter(|it| !it.libs.is_empty() && has_header(&it.include_paths));
+    let found = Search::start()?.finish();
+    let found = found.filter(|it| !it.libs.is_empty() && has_header(&it.include_dirs));
     let found = found.context("no library was found through `mpicc` or pkg-config")?;
-    let flags = (found.include_paths.iter().map(|dir| format!("-I{}", dir.display())))
-        .chain(found.lib_paths.iter().map(|dir| format!("-L{}", dir.display())))
+    let flags = (found.include_dirs.iter().map(|dir| format!("-I{}", dir.display())))
+        .chain(found.lib_dirs.iter().map(|dir| format!("-L{}", dir.display())))
         .chain(found.libs.iter().map(|name| format!("-l{name}")))
         .collect();
-    let compiler = found.mpicc.and_then(|wrapper| which::which(wrapper).ok());
-    Ok((Library { compiler, include_dirs: found.include_paths, lib_dirs: found.lib_paths }, flags))
+    let compiler = found.wrapper.and_then(|wrapper| which::which(wrapper).ok());
+    Ok((Library { compiler, include_dirs: found.include_dirs, lib_dirs: found.lib_dirs }, flags))
 }
 
 fn two_ranks(library: &Library, link_flags: &[String], launcher: &Launcher) -> Result<String> {

@@ -16,7 +16,7 @@ pub enum Origin {
 impl Origin {
     /// The hetero that this plugin was built from.
     pub fn of_this_plugin() -> Result<Self> {
-        match (installed_from_git(), option_env!("HETERO_CHECKOUT")) {
+        match (installed_from_git(), option_env!("BUILT_FROM_CHECKOUT")) {
             (Some(git), _) => Ok(git),
             (None, Some(checkout)) => Self::checkout(Path::new(checkout)).context(
                 "this plugin's source is gone, so name another with `--hetero-path` or `--hetero-git`",

@@ -2,7 +2,7 @@
 
 use tempfile::TempDir;
 
-use crate::support::{Line, Probe, assert_says, write, write_program};
+use crate::support::{Line, Probe, assert_says, read, write, write_program};
 
 fn with_hosts(probe: &Probe, folder: &TempDir, hosts: &str, words: &str) -> Line {
     let file = folder.path().join("my hosts");
@@ -39,12 +39,39 @@ fn each_launcher_is_given_the_same_placement() {
     }
 }
 
+/// What the file holds that follows `flag` in the command of a dry run.
+fn file_after(flag: &str, line: Line) -> String {
+    let words = shlex::split(&line.succeeds()).unwrap();
+    read(&words[words.iter().position(|word| word == flag).expect(flag) + 1])
+}
+
+#[test]
+fn intel_mpi_is_given_a_machine_file() {
+    let (Some(mpich), folder) = (Probe::relinked(), TempDir::new().unwrap()) else { return };
+    let intel = folder.path().join("mpiexec");
+    write_program(&intel, "echo 'Intel(R) MPI Library for Linux* OS, Version 2021.17'");
+    let line = with_hosts(mpich, &folder, "a slots=3\nb\n", "--dry-run --launcher").arg(intel);
+    assert_eq!(file_after("-machinefile", line), "a:3\nb:1\n");
+}
+
+#[test]
+fn more_hosts_than_a_command_holds_go_in_a_file() {
+    let (Some(mpich), folder) = (Probe::relinked(), TempDir::new().unwrap()) else { return };
+    let lines = |form: &str| String::from_iter((0..14_000).map(|it| format!("node{it}{form}\n")));
+    let dry_run = |probe| with_hosts(probe, &folder, &lines(""), "--dry-run");
+    assert_eq!(file_after("--hostfile", dry_run(Probe::get())), lines(" slots=1"));
+    assert_eq!(file_after("-machinefile", dry_run(mpich)), lines(":1"));
+}
+
 #[test]
 fn a_host_file_that_cannot_be_used_is_refused() {
     let folder = TempDir::new().unwrap();
     let dry_run = |hosts| with_hosts(Probe::get(), &folder, hosts, "--dry-run");
     dry_run("a\n\nb slots=many\n").fails_saying(&["my hosts` line 3: `many` is not a count"]);
     dry_run("a;b\n").fails_saying(&["line 1: `a;b` is not a host name"]);
+    dry_run("a slots=4294967295\n").fails_saying(&["line 1: ", "at most 2147483647"]);
+    dry_run("a:2000000000\nb:2000000000\n").fails_saying(&["line 2: ", "at most 2147483647"]);
+    dry_run("a\nb\n").words("--ranks-per-host 2000000000").fails_saying(&["at most 2147483647"]);
     dry_run("# none\n").fails_saying(&["names no host"]);
     dry_run("a\nb\n").words("-n 3 --ranks-per-host 1").fails_saying(&["3 ranks do not fit on 2"]);
     Probe::get()

@@ -7,7 +7,7 @@ use std::{fs, thread};
 use hetero_launch::{Job, Library};
 use tempfile::TempDir;
 
-use crate::support::{Line, Probe, assert_says, is_root, write, write_program};
+use crate::support::{Line, Probe, assert_says, is_root, write};
 
 fn each_rank(ranks: usize, answer: &str) -> Vec<String> {
     let mut lines: Vec<_> = (0..ranks).map(|rank| format!("{rank}: {answer}")).collect();
@@ -46,18 +46,13 @@ fn the_launcher_of_another_mpi_is_refused() {
 
 #[test]
 fn a_program_under_a_foreign_launcher_names_both_sides() {
-    let Some(mpich) = Probe::relinked() else { return };
+    let Some(_) = Probe::relinked() else { return };
     let hydra = Library::default().named_launcher("mpiexec.mpich").unwrap();
     let mut job = Job::new(Probe::get().executable(), 2);
     job.arguments = vec!["size".into()];
     let finished = job.capture(&hydra, crate::support::LIMIT).unwrap();
     assert_ne!(finished.code, Some(0));
     assert_says(&finished.stderr, &["MPICH's `mpiexec` started 2 ranks", "linked to Open MPI"]);
-
-    // This is all that a rank hears from an `srun` without PMI.
-    let alone = Line::new(mpich.executable(), "/").words("size").on_loopback();
-    let stderr = alone.env("SLURM_STEP_NUM_TASKS", "2").exits(1).stderr;
-    assert_says(&stderr, &["Slurm's `srun` started 2 ranks", "linked to MPICH"]);
 }
 
 #[test]
@@ -142,20 +137,4 @@ fn a_dry_run_can_be_pasted_into_a_shell() {
         let lines = Line::new("sh", "/").arg("-c").arg(script).on_loopback().sorted_lines();
         assert_eq!(lines, each_rank(2, "it's $one; two"));
     }
-}
-
-#[test]
-fn an_allocation_is_filled_by_srun_if_it_has_the_librarys_pmi() {
-    let Some(mpich) = Probe::relinked() else { return };
-    let command = |probe: &Probe, plugins: &str| {
-        let folder = TempDir::new().unwrap();
-        write_program(folder.path().join("srun"), &format!("echo slurm 22.05.8 {plugins}"));
-        let line = probe.hetero("run --dry-run --tag-output").preferring(folder.path());
-        let allocation =
-            [("SLURM_JOB_ID", "7"), ("SLURM_JOB_NUM_NODES", "2"), ("SLURM_NTASKS", "6")];
-        allocation.into_iter().fold(line, |line, (name, value)| line.env(name, value)).succeeds()
-    };
-    assert_says(&command(Probe::get(), "pmi2 pmix"), &["srun -n 6", "--mpi=pmix", "--label"]);
-    assert_says(&command(mpich, "pmi2 pmix"), &["srun -n 6", "--mpi=pmi2", "--label"]);
-    assert_says(&command(Probe::get(), "pmi2"), &["mpiexec.openmpi -n 6", "--tag-output"]);
 }

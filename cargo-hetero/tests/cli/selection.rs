@@ -63,6 +63,24 @@ fn flags_win_over_the_manifests_defaults() {
 }
 
 #[test]
+fn a_packages_defaults_win_over_its_workspaces() {
+    let shared = "hostfile = 'hosts'\ntimeout = 7\ncheck = true\nenv = { A = 1, B = 1 }";
+    let root =
+        package(&format!("[workspace]\nmembers = ['two']\n[workspace.metadata.hetero]\n{shared}"));
+    let own = "[package.metadata.hetero]\ncheck = false\nenv = { B = 2 }";
+    write(root.path().join("hosts"), "localhost");
+    write(root.path().join("two/Cargo.toml"), &manifest("two", own));
+    write(root.path().join("two/src/main.rs"), PROGRAM);
+    let dry_run = |folder| hetero(root.path().join(folder), "run --dry-run").succeeds();
+    assert_says(&dry_run(""), &["timeout 7 env A=1 B=1 HETERO_CHECK=1 /"]);
+    assert_says(&dry_run("two"), &["timeout 7 env A=1 B=2 /"]);
+
+    let test = r#"#[test] fn sees() { assert_eq!(std::env::var("A").unwrap(), "1") } fn main() {}"#;
+    write(root.path().join("two/src/main.rs"), test);
+    assert_says(&hetero(&root, "test --workspace").succeeds(), &["sees ... ok"]);
+}
+
+#[test]
 fn a_default_host_file_lies_beside_the_manifest() {
     let (probe, root) = (Probe::get(), TempDir::new().unwrap());
     let manifest =
@@ -89,8 +107,14 @@ fn a_wrong_default_is_named() {
         ("ranks = [2]", "`ranks` must be a string or a number"),
         ("check = 'yes'", "`check` must be `true` or `false`"),
         ("env = 'A=1'", "`env` must be a table"),
+        ("env = { 'A=B' = 'c' }", "`env.A=B`: a variable's name is made of"),
+        ("env = { A = [1] }", "`env.A` must be a string, a number or a boolean"),
+        ("env = { A = { B = 1 } }", "`env.A` must be a string, a number or a boolean"),
+        (r#"env = { A = "a\u0000" }"#, "`env.A` holds a NUL"),
+        (r#"device = "a\u0000""#, "`device` holds a NUL"),
     ] {
-        let root = package(&format!("[package.metadata.hetero]\n{setting}\n"));
-        hetero(&root, "run").fails_saying(&["[package.metadata.hetero]", cause]);
+        for table in ["[package.metadata.hetero]", "[workspace.metadata.hetero]"] {
+            hetero(&package(&format!("{table}\n{setting}\n")), "run").fails_saying(&[table, cause]);
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! How a job ends: with its own code, at a time limit or at a signal, and with no process left.
 
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use std::{fs, thread};
 
 use hetero_launch::supervise;
 
-use crate::support::{LIMIT, Probe, assert_says};
+use crate::support::{LIMIT, Probe, assert_says, read};
 
 /// A zombie has ended, and only waits for a parent to ask.
 fn is_running(process: &str) -> bool {
@@ -44,7 +44,7 @@ fn a_time_limit_leaves_no_rank() {
 /// Starts two ranks that ignore signals, in a process group of their own, and returns their ids.
 fn start_hanging(probe: &Probe) -> (Child, [String; 2]) {
     let mut command = probe.hetero("run --quiet -n 2 --timeout 100 hang").0;
-    command.process_group(0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    command.process_group(0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // SAFETY: the call is safe in a forked child. A background job inherits an ignored SIGINT.
     unsafe { command.pre_exec(|| Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL))) };
     let mut child = command.spawn().unwrap();
@@ -63,7 +63,10 @@ fn a_signal_leaves_no_rank() {
         // SAFETY: it takes no pointers.
         unsafe { libc::kill(reach * child.id() as i32, signal) };
         let start = Instant::now();
-        assert_eq!(supervise(&mut child, || start.elapsed() > LIMIT).unwrap(), Some(128 + signal));
+        assert_eq!(
+            supervise(&mut child, || start.elapsed() > LIMIT).unwrap().code(),
+            Some(128 + signal)
+        );
         assert!(!ranks.iter().any(|rank| is_running(rank)), "{ranks:?} after signal {signal}");
     }
 }
@@ -78,4 +81,18 @@ fn the_launcher_stops_when_the_subcommand_is_killed() {
         thread::sleep(Duration::from_millis(50));
     }
     child.wait().unwrap();
+}
+
+#[test]
+fn a_launcher_that_is_killed_is_named_and_leaves_no_rank() {
+    for probe in Probe::all() {
+        let (mut child, ranks) = start_hanging(probe);
+        let launcher = read(format!("/proc/{0}/task/{0}/children", child.id()));
+        // SAFETY: it takes no pointers.
+        unsafe { libc::kill(launcher.trim().parse().unwrap(), libc::SIGKILL) };
+        assert_eq!(child.wait().unwrap().code(), Some(137));
+        assert!(!ranks.iter().any(|rank| is_running(rank)), "{ranks:?}");
+        let stderr = io::read_to_string(child.stderr.unwrap()).unwrap();
+        assert_says(&stderr, &["error: `", "mpiexec", "` was killed by SIGKILL"]);
+    }
 }

@@ -169,7 +169,7 @@ fn eight_ranks_load_at_once_with_an_empty_cache() {
     job.env.insert("HETERO_TEST_IS_RANK".into(), "1".into());
     job.env.insert("HETERO_DEVICE".into(), "Portable".into());
     job.env.insert("POCL_CACHE_DIR".into(), cache.path().into());
-    let printed = drivers::run(job.command(&linked_library().launcher().unwrap())).stdout;
+    let printed = drivers::run(job.command(&linked_library().launcher().unwrap()).unwrap()).stdout;
     assert_eq!(printed.matches(" 1 passed").count(), 8, "{printed}");
     assert!(cache.path().read_dir().unwrap().next().is_some(), "the driver used another cache");
 }

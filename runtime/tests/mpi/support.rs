@@ -102,5 +102,5 @@ fn command_for(
     job.arguments = [test.unwrap(), "--exact", "--nocapture"].map(Into::into).into();
     let variables = variables.iter().chain(&[(IS_RANK, "1")]);
     job.env.extend(variables.map(|&(name, value)| (name.into(), value.into())));
-    job.command(&linked_library().launcher().unwrap())
+    job.command(&linked_library().launcher().unwrap()).unwrap()
 }

@@ -1,17 +1,21 @@
-//! The launch options of `run` and `test`, from flags and from `[package.metadata.hetero]`.
+//! The launch options of `run` and `test`, from flags and from manifests.
+
+mod defaults;
+mod hostfile;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail};
-use cargo_metadata::Package;
-use clap::{Args, FromArgMatches, ValueHint};
-use hetero_launch::{Launcher, Library, Spread, oclgrind};
-use serde_json::Value;
+use anyhow::{Result, bail};
+use clap::{Args, ValueHint};
+use hetero_launch::{Launcher, Spread, oclgrind};
 
 use crate::cargo::Built;
-use crate::{hostfile, project, shell};
+use crate::shell;
+
+/// MPI counts ranks in an `int`.
+pub const MOST_RANKS: usize = i32::MAX as usize;
 
 #[derive(Debug, Default, Args)]
 #[command(about = None, long_about = None, next_help_heading = "Launch options")]
@@ -49,64 +53,23 @@ fn count(text: &str) -> Result<usize, &'static str> {
     if text == "p" {
         return Err("write `-n` for the `-np` of `mpirun`");
     }
-    // MPI counts ranks in an `int`.
-    let count = text.parse().ok().filter(|&count: &i32| count > 0);
-    count.map(|count| count as usize).ok_or("expected a whole number of 1 or more")
+    let count = text.parse().ok().filter(|count| (1..=MOST_RANKS).contains(count));
+    count.ok_or("expected a whole number of 1 or more")
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((variable_name(name)?.to_owned(), value.to_owned()))
+}
+
+fn variable_name(name: &str) -> Result<&str, &'static str> {
     if name.is_empty() || !name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') {
         return Err("a variable's name is made of letters, digits and `_`");
     }
-    Ok((name.to_owned(), value.to_owned()))
+    Ok(name)
 }
 
 impl LaunchFlags {
-    /// The defaults in a package's manifest. Its keys are the flags, and are parsed as such.
-    pub fn of(package: &Package) -> Result<Self> {
-        let manifest = &package.manifest_path;
-        let Some(table) = package.metadata.get("hetero") else { return Ok(Self::default()) };
-        let mut defaults = Self::from_table(table)
-            .with_context(|| format!("in `[package.metadata.hetero]` of `{manifest}`"))?;
-        let beside_manifest = |path: PathBuf| manifest.as_std_path().with_file_name(path);
-        defaults.hostfile = defaults.hostfile.map(beside_manifest);
-        // A bare name is looked up on the `PATH`.
-        let is_path = |program: &mut PathBuf| program.components().count() > 1;
-        let launcher = defaults.launcher.take_if(is_path).map(beside_manifest);
-        Ok(Self { launcher: launcher.or(defaults.launcher), ..defaults })
-    }
-
-    fn from_table(table: &Value) -> Result<Self> {
-        let parser = Self::augment_args(clap::Command::new("").no_binary_name(true));
-        let keys = || parser.get_arguments().filter_map(clap::Arg::get_long);
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let mut flags = Vec::new();
-        for (key, value) in table.as_object().context("it must be a table")? {
-            let Some(flag) = parser.get_arguments().find(|flag| flag.get_long() == Some(key))
-            else {
-                bail!("unknown key `{key}`{}", project::hint(key, keys()));
-            };
-            match (value, flag.get_action().takes_values()) {
-                (Value::Object(variables), _) if key == "env" => flags.extend(
-                    variables.iter().map(|(name, it)| format!("--env={name}={}", text(it))),
-                ),
-                _ if key == "env" => bail!("`env` must be a table of variables"),
-                (Value::Bool(is_on), false) => flags.extend(is_on.then(|| format!("--{key}"))),
-                (Value::String(_) | Value::Number(_), true) => {
-                    flags.push(format!("--{key}={}", text(value)));
-                }
-                (_, false) => bail!("`{key}` must be `true` or `false`, not {value}"),
-                (_, true) => bail!("`{key}` must be a string or a number, not {value}"),
-            }
-        }
-        let matches = parser.try_get_matches_from(flags).map_err(|error| {
-            let error = error.to_string();
-            anyhow!("{}", error.lines().next().unwrap_or_default().trim_start_matches("error: "))
-        })?;
-        Ok(Self::from_arg_matches(&matches)?)
-    }
-
     /// These flags, with `defaults` where they say nothing.
     pub fn or(self, defaults: Self) -> Self {
         Self {
@@ -124,9 +87,20 @@ impl LaunchFlags {
 
     pub fn spread(&self) -> Result<Spread> {
         let hosts = self.hostfile.as_deref().map(hostfile::read).transpose()?.unwrap_or_default();
-        let spread = Spread { hosts, ranks_per_host: self.ranks_per_host };
+        Ok(Spread { hosts, ranks_per_host: self.ranks_per_host })
+    }
+
+    /// `None` if what was `built` has no MPI.
+    pub fn launcher(&self, built: &Built, spread: &Spread) -> Result<Option<Launcher>> {
+        let Some(library) = &built.library else { return Ok(None) };
+        let launcher = match &self.launcher {
+            Some(program) => library.named_launcher(program),
+            None if spread.is_local() => library.mpiexec(),
+            None => library.launcher(),
+        }?;
         if let (Some(ranks), Some(each)) = (self.ranks, self.ranks_per_host)
-            && let Some(room) = spread.capacity().filter(|&room| room < ranks)
+            && let Some(room) = spread.capacity().or(launcher.stays_here(spread).then_some(each))
+            && room < ranks
         {
             bail!(
                 "{ranks} ranks do not fit on {} host(s) at {each} per host\n\
@@ -134,17 +108,7 @@ impl LaunchFlags {
                 room / each
             );
         }
-        Ok(spread)
-    }
-
-    /// `None` if what was `built` has no MPI.
-    pub fn launcher(&self, built: &Built, spread: &Spread) -> Result<Option<Launcher>> {
-        let of = |library: &Library| match &self.launcher {
-            Some(program) => library.named_launcher(program),
-            None if spread.is_local() => library.mpiexec(),
-            None => library.launcher(),
-        };
-        Ok(built.library.as_ref().map(of).transpose()?)
+        Ok(Some(launcher))
     }
 
     /// The variables that what was `built` needs for these options.

@@ -3,7 +3,7 @@
 use std::os::unix::process::ExitStatusExt;
 use std::process::{self, Child};
 use std::time::{Duration, Instant};
-use std::{fs, io, thread};
+use std::{fmt, fs, io, thread};
 
 use nix::sys::signal::Signal;
 use nix::unistd::Pid;
@@ -12,15 +12,47 @@ const POLL: Duration = Duration::from_millis(2);
 /// How long a launcher has to end its ranks, on other hosts too.
 const GRACE: Duration = Duration::from_secs(3);
 
-/// Waits for `child`, and returns its exit code as a shell would. If `should_stop` says so first,
-/// stops it and its descendants, and returns `None`.
-pub fn supervise(
-    child: &mut Child,
-    mut should_stop: impl FnMut() -> bool,
-) -> io::Result<Option<i32>> {
+/// How a process ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// By itself, with this code.
+    Exited(i32),
+    /// By this signal, which [`supervise`] did not send.
+    Killed(i32),
+    /// By [`supervise`].
+    Stopped,
+}
+
+impl Ending {
+    /// The exit code as a shell gives it, unless the process was stopped.
+    pub fn code(self) -> Option<i32> {
+        match self {
+            Self::Exited(code) => Some(code),
+            Self::Killed(signal) => Some(128 + signal),
+            Self::Stopped => None,
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Exited(code) => write!(f, "exited with code {code}"),
+            Self::Killed(number) => match Signal::try_from(number) {
+                Ok(signal) => write!(f, "was killed by {signal}"),
+                Err(_) => write!(f, "was killed by signal {number}"),
+            },
+            Self::Stopped => f.write_str("was stopped"),
+        }
+    }
+}
+
+/// Waits for `child`. If `should_stop` says so first, stops it and its descendants.
+pub fn supervise(child: &mut Child, mut should_stop: impl FnMut() -> bool) -> io::Result<Ending> {
     while !should_stop() {
         if let Some(status) = child.try_wait()? {
-            return Ok(status.code().or(status.signal().map(|signal| 128 + signal)));
+            let killed = || Ending::Killed(status.signal().unwrap_or_default());
+            return Ok(status.code().map_or_else(killed, Ending::Exited));
         }
         thread::sleep(POLL);
     }
@@ -33,7 +65,7 @@ pub fn supervise(
     }
     kill(|| descendants.iter().copied().filter(|&it| parent(it).is_some()).collect());
     child.kill()?;
-    child.wait().map(|_| None)
+    child.wait().map(|_| Ending::Stopped)
 }
 
 /// Kills every process below this one.

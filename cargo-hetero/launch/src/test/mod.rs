@@ -1,13 +1,16 @@
 //! The jobs of a `#[hetero::test]`, whose ranks are the test executable again.
 
+mod options;
+
 use std::ffi::OsString;
 use std::io::{Error, Result};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 use std::{env, process};
 
-use super::test_options::setting;
-use super::{Library, TestOptions, oclgrind};
+pub use options::TestOptions;
+
+use crate::{Ending, Library, oclgrind, setting};
 
 /// Holds the name of the test that a process is a rank of.
 const RANK_OF: &str = "HETERO_TEST";
@@ -105,15 +108,18 @@ impl<'a> Test<'a> {
         printed.iter().filter(|line| !is_harness(line)).for_each(|line| println!("{line}"));
 
         let stderr = &finished.stderr;
-        let failure = match finished.code {
-            None => format!("the test ran past its limit of {seconds} s"),
-            Some(0) if oclgrind::is_report(stderr) => "Oclgrind found a fault in a kernel".into(),
-            Some(0) if done.len() == ranks => {
+        let failure = match finished.ending {
+            Ending::Stopped => format!("the test ran past its limit of {seconds} s"),
+            Ending::Exited(0) if oclgrind::is_report(stderr) => {
+                "Oclgrind found a fault in a kernel".into()
+            }
+            Ending::Exited(0) if done.len() == ranks => {
                 eprint!("{stderr}");
                 return Ok(());
             }
-            Some(0) => format!("only {} finished the test", done.len()),
-            Some(code) => format!("the job failed with code {code}"),
+            Ending::Exited(0) => format!("only {} finished the test", done.len()),
+            Ending::Exited(code) => format!("the job failed with code {code}"),
+            killed => format!("`{}` {killed}", launcher.program.display()),
         };
         Err(Error::other(format!("{failure}:\n{stderr}")))
     }

@@ -7,7 +7,7 @@ use std::io::{Error, Result};
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::{Host, Job, Spread};
+use crate::{Host, Job, Spread, setting};
 
 const RANKS: &str = "HETERO_TEST_RANKS";
 const TIMEOUT: &str = "HETERO_TEST_TIMEOUT";
@@ -83,9 +83,4 @@ fn read<T>(variable: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T
         parse(&text).ok_or_else(|| Error::other(format!("{variable} cannot be `{text}`")))
     };
     setting(variable).map(parse).transpose()
-}
-
-/// The variable's value without space around it, or `None` if that leaves nothing.
-pub(super) fn setting(variable: &str) -> Option<String> {
-    Some(env::var_os(variable)?.to_string_lossy().trim().to_owned()).filter(|it| !it.is_empty())
 }

@@ -5,13 +5,15 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::supervise;
+use super::{Ending, supervise};
 
 /// What a job printed, and how it ended.
 #[derive(Debug)]
 pub struct Captured {
     /// The exit code, or `None` if the job was stopped at its time limit.
     pub code: Option<i32>,
+    /// The same, but it tells a signal from a code.
+    pub ending: Ending,
     /// Standard output.
     pub stdout: String,
     /// Standard error.
@@ -27,9 +29,9 @@ pub fn capture(mut command: Command, limit: Duration) -> Result<Captured> {
     let (stdout, stderr, start) = (child.stdout.take(), child.stderr.take(), Instant::now());
     thread::scope(|scope| {
         let readers = [scope.spawn(|| read(stdout)), scope.spawn(|| read(stderr))];
-        let code = supervise(&mut child, || start.elapsed() > limit).map_err(failed)?;
+        let ending = supervise(&mut child, || start.elapsed() > limit).map_err(failed)?;
         let [stdout, stderr] = readers.map(|reader| reader.join().unwrap_or_default());
-        Ok(Captured { code, stdout, stderr })
+        Ok(Captured { code: ending.code(), ending, stdout, stderr })
     })
 }
 

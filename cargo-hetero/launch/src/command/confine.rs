@@ -5,8 +5,8 @@ use std::process::{self, Command};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, time::UNIX_EPOCH};
 
-use super::hosts::HOST_SOURCES;
-use super::{Dialect, Launcher};
+use crate::hosts::HOST_SOURCES;
+use crate::{Dialect, Launcher};
 
 const LOOPBACK: &str = if cfg!(target_os = "linux") { "lo" } else { "lo0" };
 

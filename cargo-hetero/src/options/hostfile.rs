@@ -1,11 +1,14 @@
 //! Host files in the spellings of Open MPI, MPICH and the batch systems.
 
+use std::collections::HashMap;
 use std::fs;
 use std::net::Ipv6Addr;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hetero_launch::Host;
+
+use super::MOST_RANKS;
 
 const FORMS: &str = "help: write one host a line, as `name`, `name:4` or `name slots=4`";
 
@@ -18,7 +21,7 @@ pub fn read(path: &Path) -> Result<Vec<Host>> {
 /// Hosts in the order of their first lines. A repeated name adds its slots.
 fn parse(text: &str) -> Result<Vec<Host>> {
     ensure!(!text.contains('\0'), "is not UTF-8 text");
-    let mut hosts: Vec<Host> = Vec::new();
+    let (mut hosts, mut places, mut total) = (Vec::new(), HashMap::new(), 0_usize);
     let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
     for (number, line) in (1..).zip(lines) {
         let line = line.split('#').next().unwrap_or_default().trim();
@@ -26,10 +29,16 @@ fn parse(text: &str) -> Result<Vec<Host>> {
             continue;
         }
         let host = parse_line(line).map_err(|error| anyhow!("line {number}: {error}"))?;
-        match hosts.iter_mut().find(|known| known.name.eq_ignore_ascii_case(&host.name)) {
-            Some(known) => known.slots += host.slots,
-            None => hosts.push(host),
-        }
+        total = total.saturating_add(host.slots);
+        ensure!(
+            total <= MOST_RANKS,
+            "line {number}: MPI has at most {MOST_RANKS} ranks, and this makes {total} slots"
+        );
+        let place = *places.entry(host.name.to_ascii_lowercase()).or_insert_with(|| {
+            hosts.push(Host { name: host.name, slots: 0 });
+            hosts.len() - 1
+        });
+        hosts[place].slots += host.slots;
     }
     ensure!(!hosts.is_empty(), "names no host");
     Ok(hosts)
@@ -58,12 +67,12 @@ fn parse_line(line: &str) -> Result<Host> {
             [count] if count.parse::<i64>().is_ok() => (&mut slots, count, &[][..]),
             _ => bail!("`{}` makes no sense in `{}`", word.escape_debug(), line.escape_debug()),
         };
-        let number = count.parse::<u32>().ok().filter(|&number| number > 0);
+        let number = count.parse::<usize>().ok().filter(|&number| number > 0);
         let number = number.with_context(|| format!("`{count}` is not a count of 1 or more"))?;
         ensure!(setting.replace(number).is_none(), "`{line}` gives its slots twice");
         rest = after;
     }
-    Ok(Host { name: name.to_owned(), slots: slots.or(most).unwrap_or(1) as usize })
+    Ok(Host { name: name.to_owned(), slots: slots.or(most).unwrap_or(1) })
 }
 
 /// Launchers hand a name to `ssh`, so it may hold nothing that an option parser or a shell reads.
