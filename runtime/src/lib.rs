@@ -39,7 +39,9 @@ pub use datatype::{Buffer, BufferMut, Datatype};
 #[cfg(feature = "opencl")]
 pub use device::{
     Aliased, Device, DeviceInfo, DeviceKind, DeviceSlice, DeviceSliceMut, DeviceVec, Extent,
-    Global, GlobalMut, Grid, Local, Pipe, PipeReader, PipeWriter, image, interop as opencl,
+    Global, GlobalMut, Grid, Local,
+    opencl::pipe::{Pipe, PipeReader, PipeWriter},
+    opencl::{image, interop as opencl},
 };
 pub use error::{Error, ErrorKind, Result};
 /// Implements [`Datatype`](trait@Datatype) for a `Copy` type, and leaves its `repr` alone.

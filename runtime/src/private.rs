@@ -6,9 +6,9 @@ pub use hetero_macros::{CloneFields, CopyFields};
 
 pub use crate::datatype::{Field, Layout, Visitor, blank};
 #[cfg(feature = "opencl")]
-pub use crate::device::kernel::{
-    Argument, KernelSource, Lowered, Program, Source, Text, has_fields, has_variants,
-};
+pub use crate::device::kernel::{Argument, has_fields, has_variants};
+#[cfg(feature = "opencl")]
+pub use crate::device::opencl::module::{KernelSource, Lowered, Module, Source, Text};
 #[cfg(feature = "mpi")]
 pub use crate::testing::{linked_library, test};
 

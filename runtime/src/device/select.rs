@@ -24,9 +24,10 @@ pub(super) fn choose(devices: &[DeviceInfo], wanted: &str, local_rank: usize) ->
         };
     let named: Vec<_> = devices.iter().enumerate().filter(is_named).collect();
     let preference = |device: &DeviceInfo| match device.kind {
-        DeviceKind::Gpu => 0,
-        DeviceKind::Other => 1,
-        DeviceKind::Cpu => 2,
+        DeviceKind::Gpu if !device.integrated => 0,
+        DeviceKind::Gpu => 1,
+        DeviceKind::Other => 2,
+        DeviceKind::Cpu => 3,
     };
     let Some((_, best)) = named.iter().min_by_key(|(_, device)| preference(device)) else {
         let line = |(index, it): (usize, &DeviceInfo)| {
@@ -38,7 +39,7 @@ pub(super) fn choose(devices: &[DeviceInfo], wanted: &str, local_rank: usize) ->
     // Two drivers may offer the same hardware, so ranks are spread over one driver's devices.
     let equal: Vec<_> = named
         .iter()
-        .filter(|(_, it)| (it.kind, &it.platform) == (best.kind, &best.platform))
+        .filter(|(_, it)| preference(it) == preference(best) && it.platform == best.platform)
         .collect();
     Ok(equal[local_rank % equal.len()].0)
 }
@@ -53,6 +54,7 @@ mod tests {
             platform: platform.into(),
             version: "OpenCL 3.0".into(),
             kind,
+            integrated: kind == DeviceKind::Cpu,
             memory: 1 << 30,
             double: true,
             native_pipes: false,
@@ -68,6 +70,16 @@ mod tests {
     #[test]
     fn ranks_take_turns_among_one_drivers_gpus() {
         assert_eq!([0, 1, 2, 3].map(|rank| choose(&host(), "", rank).unwrap()), [1, 2, 1, 2]);
+    }
+
+    #[test]
+    fn no_rank_takes_an_integrated_gpu_beside_a_discrete_one() {
+        let mut host = host();
+        host[1].integrated = true;
+        for wanted in ["", "gpu", "nvidia"] {
+            assert_eq!([0, 1].map(|rank| choose(&host, wanted, rank).unwrap()), [2, 2]);
+        }
+        assert_eq!(choose(&host[..2], "", 0).unwrap(), 1);
     }
 
     #[test]

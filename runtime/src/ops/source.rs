@@ -1,6 +1,5 @@
 //! A device program before it is text: cheap to make on each call, and to look up in a cache.
 
-use std::ffi::c_void;
 use std::hash::{Hash, Hasher};
 use std::mem::MaybeUninit;
 use std::ptr;
@@ -8,9 +7,6 @@ use std::ptr;
 use super::typing::Slot;
 use crate::Datatype;
 use crate::datatype::{Layout, Shape};
-
-/// Every device takes 1,024 bytes of kernel arguments. Buffers need the rest.
-const ARGUMENT_BYTES: usize = 512;
 
 /// What stands for a `$0`, `$1` and so on in a function's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,10 +78,9 @@ pub(crate) struct Outline {
 pub struct Source {
     pub(crate) outline: Outline,
     pub(crate) values: Vec<MaybeUninit<u8>>,
-    /// Each is a `cl_mem` and the index of the first element.
-    pub(crate) buffers: Vec<(*mut c_void, u64)>,
+    /// Each is the address of a device's handle, or null, and the index of the first element.
+    pub(crate) buffers: Vec<(*const (), u64)>,
     pub(crate) may_fault: bool,
-    argument_bytes: usize,
 }
 
 fn index_of<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
@@ -114,10 +109,7 @@ impl Source {
         });
 
         // An array that is indexed would be copied for each work-item.
-        let fits = (1..=32).contains(&size)
-            && align_of::<T>() <= 8
-            && self.argument_bytes < ARGUMENT_BYTES;
-        self.argument_bytes += if fits { size.next_multiple_of(8) } else { 0 };
+        let fits = (1..=32).contains(&size) && align_of::<T>() <= 8;
         let parameter = if fits { Parameter::Value } else { Parameter::Spilled };
         Hole::Parameter(index_of(&mut self.outline.parameters, parameter(T::LAYOUT, offset)))
     }
@@ -141,7 +133,7 @@ impl Source {
     }
 
     /// A pointer to `T`s. The compiler does better if it gets the same elements only once.
-    pub(crate) fn buffer<T: Datatype>(&mut self, buffer: *mut c_void, start: usize) -> Hole {
+    pub(crate) fn buffer<T: Datatype>(&mut self, buffer: *const (), start: usize) -> Hole {
         let index = index_of(&mut self.buffers, (buffer, start as u64));
         Hole::Parameter(index_of(&mut self.outline.parameters, Parameter::Buffer(T::LAYOUT, index)))
     }

@@ -1,8 +1,9 @@
 //! Sizes at which counts overflow or devices give out, and many threads at once.
 
 use hetero::ops::{Max, Sum};
-use hetero::{DeviceVec, ErrorKind, algo, op};
+use hetero::{DeviceVec, ErrorKind, Grid, algo, op};
 
+use crate::drivers::{or_skip, within};
 use crate::support::DEVICE;
 
 #[test]
@@ -11,13 +12,9 @@ fn counts_go_past_32_bits() -> hetero::Result<()> {
     assert_eq!(algo::reduce(algo::on(&*DEVICE, 0..len), 0_u64, Max)?, len - 1);
 
     let len = (1 << 31) + 5;
-    let mut bytes = match DeviceVec::from_elem(&DEVICE, 1_u8, len) {
-        Ok(bytes) => bytes,
-        Err(error) => {
-            assert!(error.to_string().contains(&format!("{len} bytes were asked for")), "{error}");
-            eprintln!("skipped: {error}");
-            return Ok(());
-        }
+    let bytes = DeviceVec::from_elem(&DEVICE, 1_u8, len).ok();
+    let Some(mut bytes) = or_skip(bytes, "a device that allocates over 2 GiB") else {
+        return Ok(());
     };
     algo::inclusive_scan_in_place(&mut bytes, Sum)?;
     assert_eq!(bytes.slice(len - 2..).to_vec()?, [4, 5]);
@@ -41,6 +38,34 @@ fn large_values_work_up_to_a_stated_limit() -> hetero::Result<()> {
     let error = algo::reverse(&mut huge).unwrap_err();
     assert!(error.to_string().contains("the limit is 16384"), "{error}");
     Ok(())
+}
+
+#[test]
+fn an_iterator_past_the_limit_is_an_error() -> hetero::Result<()> {
+    let error = DeviceVec::from_iter(&DEVICE, 0..usize::MAX).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Length);
+    let mut vector = DeviceVec::from_slice(&DEVICE, &[1_u8])?;
+    assert_eq!(vector.extend(std::iter::repeat(2)).unwrap_err().kind(), ErrorKind::Length);
+    assert_eq!(vector.to_vec()?, [1]);
+    Ok(())
+}
+
+#[hetero::kernels(source = "kernel void idle() {}")]
+mod nothing {}
+
+#[test]
+fn more_groups_than_a_driver_counts_are_an_error() {
+    within(Some(vec![("HETERO_DEVICE", "Portable".into())]), || {
+        let kernels = nothing::load(&DEVICE)?;
+        // SAFETY: the kernel does nothing.
+        let launch = |grid| unsafe { kernels.idle(grid) }.and_then(|()| DEVICE.finish());
+        // The second is of primes, so the driver would choose groups of one.
+        for grid in [Grid::new([1 << 16; 2]).group([1, 1]), Grid::new([65_537; 2])] {
+            let error = launch(grid).unwrap_err();
+            assert!(error.to_string().contains("at most 4294967295"), "{error}");
+        }
+        launch(Grid::new([1 << 16; 2]))
+    });
 }
 
 #[test]

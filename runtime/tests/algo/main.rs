@@ -5,11 +5,13 @@
 #[macro_use]
 mod support;
 
+mod disguises;
 #[path = "../drivers/mod.rs"]
 mod drivers;
 mod failures;
 mod families;
 mod limits;
+mod memory;
 mod numbers;
 mod primitives;
 mod syntax;

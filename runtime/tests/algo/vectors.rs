@@ -51,6 +51,17 @@ fn growth_is_amortised() -> hetero::Result<()> {
 }
 
 #[test]
+fn long_vectors_are_collected_and_shifted_in_pieces() -> hetero::Result<()> {
+    let rows = || (0..9000_u32).filter(|it| it % 9 > 0).map(|it| [it; 1000]);
+    let (mut host, mut device) = (Vec::from_iter(rows()), DeviceVec::from_iter(&DEVICE, rows())?);
+    host.insert(5, [7; 1000]);
+    device.insert(5, [7; 1000])?;
+    assert_eq!(device.remove(2)?, host.remove(2));
+    assert!(device.to_vec()? == host);
+    Ok(())
+}
+
+#[test]
 fn a_failed_edit_changes_nothing() -> hetero::Result<()> {
     let mut vector = DeviceVec::from_slice(&DEVICE, &[1, 2])?;
     let errors = [

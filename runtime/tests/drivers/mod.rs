@@ -28,7 +28,8 @@ pub fn oclgrind() -> Option<Variables> {
     or_skip(oclgrind::driver(), "Oclgrind").map(|driver| oclgrind::variables(driver).into())
 }
 
-fn or_skip<T>(found: Option<T>, need: &str) -> Option<T> {
+/// Says that a test is skipped if it has not `found` its `need`, or fails if skips are forbidden.
+pub fn or_skip<T>(found: Option<T>, need: &str) -> Option<T> {
     if found.is_none() {
         assert!(env::var_os("HETERO_TEST_NO_SKIP").is_none(), "this test needs {need}");
         eprintln!("skipped: this test needs {need}");
@@ -65,4 +66,17 @@ pub fn within(variables: Option<Variables>, body: impl FnOnce() -> hetero::Resul
         // The harness names each thread after its test.
         rerun(variables, &[std::thread::current().name().unwrap(), "--exact"]);
     }
+}
+
+/// Runs `body` on the default driver, with the trait of `disguise.c` that has this name.
+#[track_caller]
+pub fn disguised(name: &str, body: impl FnOnce() -> hetero::Result<()>) {
+    let folder = tempfile::tempdir().unwrap();
+    let library = folder.path().join("libdisguise.so");
+    let mut compiler = Command::new("cc");
+    compiler.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/drivers/disguise.c"));
+    compiler.args(["-shared", "-fPIC", "-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-o"]);
+    compiler.arg(&library);
+    run(compiler);
+    within(Some(vec![("OPENCL_DYLIB_PATH", library.into()), ("DISGUISE", name.into())]), body);
 }

@@ -35,14 +35,14 @@ pub fn bindings(module: &Ident, arguments: &Arguments, program: &Program) -> Tok
         /// The kernels of this module, built for one device by [`load`].
         #lints
         #[derive(::core::fmt::Debug)]
-        pub struct Kernels(::hetero::__private::Program);
+        pub struct Kernels(::hetero::__private::Module);
 
         /// Builds the kernels for `device`. Each call gives new program-scope variables.
         #lints
         pub fn load(device: &::hetero::Device) -> ::hetero::Result<Kernels> {
             static SOURCE: ::hetero::__private::Source = #source;
             // SAFETY: the source is the macro's own.
-            unsafe { ::hetero::__private::Program::load(device, &SOURCE) }.map(Kernels)
+            unsafe { ::hetero::__private::Module::load(device, &SOURCE) }.map(Kernels)
         }
 
         #lints

@@ -1,54 +1,25 @@
-//! Running a generated program, which is compiled the first time that its outline is seen.
-
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::ptr;
-use std::sync::{Mutex, PoisonError};
+//! Putting a primitive's kernels and ops together into a program, and running it.
 
 use super::render;
 use super::tuning::{Shape, Tuning};
 use crate::algo::input::At;
 use crate::algo::input::cells::Cells;
-use crate::device::opencl::Handle;
-use crate::device::opencl::memory::Range;
-use crate::device::opencl::program::{Kernel, Program};
-use crate::device::opencl::quirks;
-use crate::error::{Result, error};
+use crate::device::kernel::{Argument, Recipe};
+use crate::device::{Handle, Scratch};
 use crate::ops::Function;
 use crate::ops::fault::{Cause, Fault};
 use crate::ops::source::{Hole, Outline, Parameter, Source};
-use crate::{Datatype, Device, DeviceSlice};
+use crate::{Datatype, Device, DeviceSlice, Grid, Result};
 
 /// The bytes that the fault, and each work-item's discarded stores, have in the report.
 const REPORT_STRIDE: usize = 128;
+/// The bytes that the smallest argument takes.
+const WORD: usize = 8;
 
 /// A primitive's kernels in each shape.
 pub(super) struct Kernels {
     pub cpu: &'static str,
     pub gpu: &'static str,
-}
-
-/// All that a program's text depends on.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Recipe {
-    pub outline: Outline,
-    pub defines: Vec<(&'static str, Hole)>,
-    kernels: usize,
-}
-
-struct Compiled {
-    program: Program,
-    kernels: HashMap<&'static str, Kernel>,
-}
-
-/// What a device keeps between calls.
-#[derive(Default)]
-struct Cache {
-    programs: HashMap<Recipe, Compiled>,
-    /// Starts with a `Fault`, which is clear between calls.
-    report: Option<Handle>,
-    /// The values that are too large for arguments, and the room for them.
-    spilled: Option<(usize, Handle)>,
 }
 
 /// One call of a primitive. Its names are macros in the kernels' text.
@@ -130,161 +101,66 @@ impl<'a> Launch<'a> {
 
     /// Runs each named kernel on its number of groups, and waits only if an op can fail.
     pub fn run(&self, kernels: &Kernels, steps: &[(&'static str, usize)]) -> Result<()> {
-        let (device, tuning) = (self.device, self.tuning());
-        let text = if tuning.shape == Shape::Cpu { kernels.cpu } else { kernels.gpu };
-        let recipe = Recipe {
-            outline: self.source.outline.clone(),
-            defines: self.defines.clone(),
-            kernels: text.as_ptr().addr(),
-        };
-        let cache = device.attachment::<Mutex<Cache>>();
-        let Cache { programs, report, spilled } =
-            &mut *cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let compiled = match programs.entry(recipe) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let program =
-                    build(device, &render::program(device, new.key(), tuning.shape, text)?)?;
-                new.insert(Compiled { program, kernels: HashMap::new() })
-            }
-        };
-        let report = match report {
-            Some(report) => report,
-            None => {
-                let buffer =
-                    device.queue().create_buffer(REPORT_STRIDE * (1 + tuning.map_parts))?;
-                exchange_fault(device, &buffer, false)?;
-                report.insert(buffer)
-            }
-        };
-        let spilled = self.spill(spilled)?;
+        let (device, Tuning { shape, group, map_parts, .. }) = (self.device, self.tuning());
+        let text = if shape == Shape::Cpu { kernels.cpu } else { kernels.gpu };
+        let (outline, defines) = (self.outline_within_limit(), self.defines.clone());
+        let recipe = Recipe { outline, defines, kernels: text.as_ptr().addr() };
+        let parameters = &recipe.outline.parameters;
 
-        for &(name, groups) in steps.iter().filter(|(_, groups)| *groups > 0) {
-            let kernel = match compiled.kernels.entry(name) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(
-                    compiled
-                        .program
-                        .kernel(name)?
-                        .ok_or_else(|| error!(Build, "{device} lost `{name}`"))?,
-                ),
-            };
-            // SAFETY: the kernel's parameters were written from this outline. The algorithm holds
-            // a borrow of each buffer, and its ops stay within them.
-            unsafe {
-                self.set_arguments(kernel, [report.raw(), spilled])?;
-                kernel.launch(
-                    device.queue(),
-                    &[groups * tuning.group],
-                    &[0; 3],
-                    Some(&[tuning.group, 1, 1]),
-                )?;
-            }
+        let room = (REPORT_STRIDE * (1 + map_parts)).div_ceil(size_of::<Fault>());
+        let mut report = Scratch::<Fault>::new(device, room)?;
+        if self.source.may_fault {
+            report.view_mut().set(0, Cause::None.into())?;
         }
-        if self.source.may_fault { exchange_fault(device, report, true) } else { Ok(()) }
-    }
-
-    /// Uploads the values if any is read from memory, and gives their buffer or null.
-    fn spill(&self, kept: &mut Option<(usize, Handle)>) -> Result<*mut std::ffi::c_void> {
-        let Source { outline, values, .. } = &self.source;
         let is_spilled =
-            |it: &Parameter| matches!(it, Parameter::Spilled(layout, _) if layout.size > 0);
-        if !outline.parameters.iter().any(is_spilled) {
-            return Ok(ptr::null_mut());
-        }
-        let (queue, len) = (self.device.queue(), values.len());
-        let (_, buffer) = match kept {
-            Some(kept) if kept.0 >= len => kept,
-            _ => kept.insert((len, queue.create_buffer(len)?)),
-        };
-        // SAFETY: the range is as long as the values.
-        unsafe { queue.write(Range { buffer, offset: 0, len }, values.as_ptr().cast())? };
-        Ok(buffer.raw())
-    }
-
-    /// # Safety
-    ///
-    /// The kernel must be one of this launch's program.
-    unsafe fn set_arguments(
-        &self,
-        kernel: &mut Kernel,
-        fixed: [*mut std::ffi::c_void; 2],
-    ) -> Result<()> {
-        let mut index = 0..;
-        // SAFETY: each call below passes the size and address of what `render` declared next.
-        let mut set = |size, start| unsafe { kernel.set(index.next().unwrap_or(0), size, start) };
-        for buffer in &fixed {
-            set(size_of_val(buffer), ptr::from_ref(buffer).cast())?;
-        }
-        for parameter in &self.source.outline.parameters {
+            parameters.iter().any(|it| matches!(it, Parameter::Spilled(it, _) if it.size > 0));
+        let spilled =
+            Scratch::from_bytes(device, if is_spilled { &self.source.values } else { &[] })?;
+        let (report, spilled) = (report.view(), spilled.view());
+        let mut arguments = vec![Argument::buffer(&report), Argument::buffer(&spilled)];
+        for parameter in parameters {
             match *parameter {
-                Parameter::Value(layout, offset) => {
-                    set(layout.size, self.source.values[offset..].as_ptr().cast())?;
+                Parameter::Value(layout, at) => {
+                    arguments.push(Argument::bytes(&self.source.values[at..][..layout.size]));
                 }
                 Parameter::Spilled(..) => {}
                 Parameter::Buffer(_, index) => {
-                    let (buffer, start) = &self.source.buffers[index];
-                    set(size_of_val(buffer), ptr::from_ref(buffer).cast())?;
-                    set(size_of_val(start), ptr::from_ref(start).cast())?;
+                    let (handle, start) = &self.source.buffers[index];
+                    // SAFETY: it is from `Cells::pointer`, and the algorithm holds those cells.
+                    let handle = unsafe { handle.cast::<Handle>().as_ref() };
+                    arguments.extend([Argument::object(device, handle), Argument::value(start)]);
                 }
             }
         }
-        Ok(())
-    }
-}
 
-fn build(device: &Device, text: &str) -> Result<Program> {
-    let rounding = if device.limits().rounds_correctly {
-        "-cl-fp32-correctly-rounded-divide-sqrt"
-    } else {
-        ""
-    };
-    Program::build(
-        device.queue(),
-        text,
-        &format!("-w {rounding} {}", quirks::options_for_ops(device)),
-    )
-    .map_err(|error| error.context(format_args!("{device} refused the kernel of an algorithm")))
-}
-
-/// Leaves the report clear. If it is `initialised`, first takes its fault as an error.
-fn exchange_fault(device: &Device, buffer: &Handle, initialised: bool) -> Result<()> {
-    let range = Range { buffer, offset: 0, len: size_of::<Fault>() };
-    let (clear, mut fault) = (Fault::from(Cause::None), Fault::from(Cause::None));
-    // SAFETY: the range is the size of a fault, and kernels write only valid causes there.
-    unsafe {
-        if initialised {
-            device.queue().read(range, (&raw mut fault).cast())?;
+        for &(name, groups) in steps.iter().filter(|(_, groups)| *groups > 0) {
+            let render = || render::program(device, &recipe, shape, text);
+            let kernel = device.generated_kernel(&recipe, name, render)?;
+            let grid = Grid::new(groups * group).group(group);
+            // SAFETY: the kernel's parameters were written from this outline. The algorithm holds
+            // a borrow of each buffer, and its ops stay within them.
+            unsafe { kernel.launch(device, grid, arguments.iter().copied())? };
         }
-        if !initialised || fault.cause != Cause::None {
-            device.queue().write(range, (&raw const clear).cast())?;
+        match self.source.may_fault.then(|| report.get(0)).transpose()? {
+            Some(fault) if fault.cause != Cause::None => Err(fault.into()),
+            _ => Ok(()),
         }
     }
-    if fault.cause == Cause::None { Ok(()) } else { Err(fault.into()) }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{DeviceVec, algo, op};
-
-    #[test]
-    fn a_repeated_sort_compiles_nothing_and_reuses_one_spare_copy() -> Result<()> {
-        let device = Device::new()?;
-        let sort = |factor: u32, len: usize| -> Result<_> {
-            let mut keys = DeviceVec::from_elem(&device, 0, len)?;
-            algo::tabulate(&mut keys, op!(|i: usize| i as u32 * factor))?;
-            algo::sort(&mut keys)?;
-            let programs = device.attachment::<Mutex<Cache>>().lock().unwrap().programs.len();
-            Ok((programs, device.idle_scratch()))
-        };
-        let first = sort(0x9e37_79b9, 1 << 22)?;
-        let spare: usize = first.1.values().sum();
-        assert!((4 << 22..5 << 22).contains(&spare), "{spare}");
-        assert_eq!(sort(0x85eb_ca6b, 3 << 20)?, first);
-
-        device.release_scratch();
-        assert!(device.idle_scratch().is_empty());
-        Ok(())
+    /// The outline, with those values in memory that the device has no room for as arguments.
+    fn outline_within_limit(&self) -> Outline {
+        let mut outline = self.source.outline.clone();
+        let buffers = outline.parameters.iter().filter(|it| matches!(it, Parameter::Buffer(..)));
+        // Each buffer comes with its start, and the report and the spilled values make one more pair.
+        let mut bytes = 2 * WORD * (1 + buffers.count());
+        for parameter in &mut outline.parameters {
+            if let Parameter::Value(layout, at) = *parameter {
+                bytes += layout.size.next_multiple_of(WORD);
+                if bytes > self.device.limits().arguments {
+                    *parameter = Parameter::Spilled(layout, at);
+                }
+            }
+        }
+        outline
     }
 }

@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use super::launch::Recipe;
 use super::tuning::Shape;
 use super::types::Types;
 use crate::Device;
+use crate::device::kernel::Recipe;
 use crate::error::{Result, ensure};
 use crate::ops::source::{Hole, Parameter, Template};
 

@@ -1,6 +1,7 @@
 //! Elements in memory, as ops that read and write them by index.
 
 use std::cell::Cell;
+use std::ptr;
 
 use super::{Domain, Sequence};
 use crate::datatype::Sealed;
@@ -65,8 +66,8 @@ impl<'a, T: Datatype, H> Stored<'a, T, H> {
     }
 
     pub(in crate::algo) fn pointer(&self, source: &mut Source) -> Hole {
-        let (buffer, start) = self.device.expect("all arguments are in one place").raw_parts();
-        source.buffer::<T>(buffer, start)
+        let slice = self.device.expect("all arguments are in one place");
+        source.buffer::<T>(slice.buffer.map_or(ptr::null(), ptr::from_ref).cast(), slice.start)
     }
 
     fn describe_read(&self, source: &mut Source) -> Hole {

@@ -1,7 +1,5 @@
 // What every generated kernel and function is written with.
 
-// Not every driver obeys `-w`.
-#pragma clang diagnostic ignored "-Weverything"
 // Rust rounds a * b before it adds c.
 #pragma OPENCL FP_CONTRACT OFF
 #ifdef cl_khr_fp64
@@ -50,12 +48,7 @@ typedef struct {
     else if (sizeof(type) && (condition)) \
         *(to) = value
 
-// PoCL's `prefetch` does nothing.
-#if defined(__x86_64__) || defined(__aarch64__)
-#define PREFETCH(pointer) __builtin_prefetch((void *)(size_t)(pointer), 1, 2)
-#else
 #define PREFETCH(pointer) prefetch((global const u8 *)(pointer), 1)
-#endif
 
 FUNCTION void fail(Fault *fault, u32 cause) {
     if (!fault->cause) fault->cause = cause;

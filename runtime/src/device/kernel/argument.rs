@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use crate::Datatype;
 use crate::datatype::Sealed;
-use crate::device::opencl::Handle;
+use crate::device::backend::Handle;
 use crate::device::{Device, DeviceSlice};
 
 /// What a `global const T *` or `constant T *` parameter takes: a device vector or slice.
@@ -77,21 +77,35 @@ impl<T: Datatype> Local<T> {
 
 /// One argument of a launch.
 #[derive(Clone, Copy, Debug)]
-pub struct Argument<'a>(pub(super) Kind<'a>);
+pub struct Argument<'a>(pub(in crate::device) Kind<'a>);
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Kind<'a> {
-    Value { start: *const u8, size: usize },
-    Buffer { owner: &'a Device, handle: Option<&'a Handle>, offset: usize },
-    Object { owner: &'a Device, handle: &'a Handle },
-    Local { size: usize },
+pub(in crate::device) enum Kind<'a> {
+    Value {
+        start: *const u8,
+        size: usize,
+    },
+    /// Something that the driver owns. Only a buffer has an `offset`, in bytes, and may be null.
+    Object {
+        owner: &'a Device,
+        handle: Option<&'a Handle>,
+        offset: Option<usize>,
+    },
+    Local {
+        size: usize,
+    },
 }
 
 impl<'a> Argument<'a> {
     /// For a parameter that is passed by value.
     #[inline]
     pub fn value<T: Datatype>(value: &'a T) -> Self {
-        Self(Kind::Value { start: std::ptr::from_ref(value).cast(), size: size_of::<T>() })
+        Self::bytes(std::slice::from_ref(value))
+    }
+
+    #[inline]
+    pub(crate) fn bytes<T>(values: &'a [T]) -> Self {
+        Self(Kind::Value { start: values.as_ptr().cast(), size: size_of_val(values) })
     }
 
     /// For a `global` or `constant` pointer.
@@ -99,17 +113,18 @@ impl<'a> Argument<'a> {
     pub fn buffer<B: Global + ?Sized>(buffer: &'a B) -> Self {
         let view = buffer.view();
         let (handle, offset) = view.range().map_or((None, 0), |it| (Some(it.buffer), it.offset));
-        Self(Kind::Buffer { owner: view.device, handle, offset })
+        Self(Kind::Object { owner: view.device, handle, offset: Some(offset) })
     }
 
     /// For a `local` pointer.
     #[inline]
     pub fn local<T>(Local(len, _): Local<T>) -> Self {
-        // OpenCL refuses a size of zero.
+        // Drivers refuse a size of zero.
         Self(Kind::Local { size: len.saturating_mul(size_of::<T>()).max(1) })
     }
 
-    pub(in crate::device) fn object(owner: &'a Device, handle: &'a Handle) -> Self {
-        Self(Kind::Object { owner, handle })
+    /// A whole buffer, or another of the driver's objects.
+    pub(crate) fn object(owner: &'a Device, handle: Option<&'a Handle>) -> Self {
+        Self(Kind::Object { owner, handle, offset: None })
     }
 }

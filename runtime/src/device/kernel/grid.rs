@@ -1,8 +1,8 @@
 //! The work-items of a launch.
 
+use super::KernelLimits;
 use crate::datatype::Sealed;
-use crate::device::opencl::platform::Limits;
-use crate::device::opencl::program::KernelLimits;
+use crate::device::info::Limits;
 use crate::error::{Result, ensure};
 
 /// A size in one to three dimensions: a `usize`, or an array of them.
@@ -71,17 +71,11 @@ impl<E: Extent> From<E> for Grid {
 }
 
 /// A grid that a kernel can run.
-pub(super) struct Checked {
-    size: Sides,
+pub(in crate::device) struct CheckedGrid {
+    pub dimensions: usize,
+    pub size: [usize; 3],
     pub offset: [usize; 3],
     pub group: Option<[usize; 3]>,
-}
-
-impl Checked {
-    #[inline]
-    pub fn size(&self) -> &[usize] {
-        self.size.given()
-    }
 }
 
 impl Grid {
@@ -108,7 +102,11 @@ impl Grid {
 
     /// `None` if there is nothing to run.
     #[inline]
-    pub(super) fn check(self, device: &Limits, kernel: &KernelLimits) -> Result<Option<Checked>> {
+    pub(super) fn check(
+        self,
+        device: &Limits,
+        kernel: &KernelLimits,
+    ) -> Result<Option<CheckedGrid>> {
         let (size, dimensions) = (self.size.given(), self.size.dimensions);
         for (name, sides) in [("group", self.group), ("offset", self.offset)] {
             let Some(sides) = sides else { continue };
@@ -132,13 +130,11 @@ impl Grid {
             "the grid {size:?} at {offset:?} has ids past `usize::MAX`"
         );
 
-        // PoCL aborts if it has to choose among groups of under 8.
-        let smallest = (kernel.largest_group < 8).then_some([1; 3]);
-        let group = self.group.map(|sides| sides.all).or(kernel.required_group).or(smallest);
+        let group = self.group.map(|sides| sides.all).or(kernel.required_group);
         if let Some(group) = group {
             self.check_group(group, device, kernel)?;
         }
-        Ok(Some(Checked { size: self.size, offset, group }))
+        Ok(Some(CheckedGrid { dimensions, size: self.size.all, offset, group }))
     }
 
     fn check_group(self, group: [usize; 3], device: &Limits, kernel: &KernelLimits) -> Result<()> {
@@ -148,12 +144,13 @@ impl Grid {
             InvalidInput,
             "the group is {group:?}, but the kernel requires {required:?}"
         );
+        // Between the kernel's limit and the device's, the driver decides.
+        let most = kernel.largest_group.max(device.largest_group);
         ensure!(
             (0..3).all(|axis| group[axis] <= device.group[axis])
-                && group.iter().product::<usize>() <= kernel.largest_group,
+                && group.iter().product::<usize>() <= most,
             InvalidInput,
-            "the group is {group:?}, but the device runs this kernel in groups of at most {} items, within {:?}",
-            kernel.largest_group,
+            "the group is {group:?}, but the device runs groups of at most {most} items, within {:?}",
             device.group
         );
         ensure!(

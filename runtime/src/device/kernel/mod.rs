@@ -1,13 +1,15 @@
-//! What the bindings of `#[kernels]` run on.
+//! Launching kernels: those that `#[kernels]` binds, and those that algorithms generate.
 
 mod argument;
-mod build;
+mod cache;
 mod grid;
+mod launch;
 mod layout;
-mod program;
 
+pub(super) use argument::Kind as ArgumentKind;
 pub use argument::{Aliased, Argument, Global, GlobalMut, Local};
-pub use build::{KernelSource, Lowered, Source, Text};
+pub(crate) use cache::{Cache, Recipe};
+pub(super) use grid::CheckedGrid;
 pub use grid::{Extent, Grid};
+pub(super) use launch::{Kernel, KernelLimits};
 pub use layout::{has_fields, has_variants};
-pub use program::Program;

@@ -1,9 +1,65 @@
 //! Memory on a device: vectors, their slices, and what algorithms borrow.
 
-pub(super) mod scratch;
+mod scratch;
 mod slice;
 mod transfer;
 mod vec;
 
+use super::Device;
+use super::backend::Handle;
+use crate::error::{Result, ensure};
+pub(super) use scratch::Pool;
+pub(crate) use scratch::Scratch;
 pub use slice::{DeviceSlice, DeviceSliceMut};
 pub use vec::DeviceVec;
+
+/// Some bytes of a buffer, and never none.
+#[derive(Clone, Copy)]
+pub(super) struct Range<'a> {
+    pub buffer: &'a Handle,
+    pub offset: usize,
+    pub len: usize,
+}
+
+/// What the host does with a range that it is shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    Read,
+    Update,
+    Overwrite,
+}
+
+impl Device {
+    /// The bytes of a `header` and `len` `T`s, if one allocation can hold them.
+    pub(super) fn size_of<T>(&self, header: usize, len: usize) -> Result<usize> {
+        let bytes = header as u128 + len as u128 * size_of::<T>() as u128;
+        let limit = self.limits().allocation;
+        ensure!(
+            bytes <= limit as u128,
+            Length,
+            "{bytes} bytes were asked for, but {self} allocates at most {limit} at once"
+        );
+        Ok(bytes as usize)
+    }
+
+    /// An uninitialised buffer and its size: `needed` bytes, and as many of the `wanted` as fit.
+    fn allocate(&self, needed: usize, wanted: usize) -> Result<(usize, Handle)> {
+        let mut extra = wanted.min(self.limits().allocation).saturating_sub(needed);
+        loop {
+            match self.making_room(|| self.queue().allocate(needed + extra)) {
+                Err(_) if extra > 0 => extra /= 2,
+                Err(error) => return Err(error.context(format_args!("{needed} bytes on {self}"))),
+                Ok(buffer) => return Ok((needed + extra, buffer)),
+            }
+        }
+    }
+
+    /// If `create` fails, tries again without the memory that idle scratch and pending work hold.
+    pub(super) fn making_room<T>(&self, create: impl Fn() -> Result<T>) -> Result<T> {
+        create().or_else(|_| {
+            self.release_scratch();
+            self.finish()?;
+            create()
+        })
+    }
+}

@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::{Bound, RangeBounds};
 
+use super::{Access, Range};
 use crate::datatype::Sealed;
-use crate::device::opencl::memory::Range;
-use crate::device::opencl::{Handle, Raw};
+use crate::device::backend::Handle;
 use crate::device::{Aliased, Device, DeviceVec, Global, GlobalMut};
 use crate::error::{Result, ensure};
 use crate::{Buffer, BufferMut, Datatype};
@@ -17,29 +17,33 @@ use crate::{Buffer, BufferMut, Datatype};
 pub struct DeviceSlice<'a, T> {
     pub(crate) device: &'a Device,
     /// `None` for a vector without room.
-    pub(in crate::device) buffer: Option<&'a Handle>,
-    pub(in crate::device) start: usize,
-    pub(in crate::device) len: usize,
-    pub(in crate::device) element: PhantomData<&'a [T]>,
+    pub(crate) buffer: Option<&'a Handle>,
+    pub(crate) start: usize,
+    pub(super) len: usize,
+    /// Whether another part of the buffer may be written meanwhile.
+    pub(super) is_split: bool,
+    element: PhantomData<&'a [T]>,
 }
 
 /// Elements of a [`DeviceVec`], to read and write.
-pub struct DeviceSliceMut<'a, T>(
-    pub(in crate::device) DeviceSlice<'a, T>,
-    pub(in crate::device) PhantomData<&'a mut [T]>,
-);
+pub struct DeviceSliceMut<'a, T>(pub(super) DeviceSlice<'a, T>, PhantomData<&'a mut [T]>);
 
 impl<'a, T: Datatype> DeviceSlice<'a, T> {
+    #[inline]
+    pub(super) fn whole(device: &'a Device, buffer: Option<&'a Handle>, len: usize) -> Self {
+        Self { device, buffer, start: 0, len, is_split: false, element: PhantomData }
+    }
+
+    /// For elements that the caller has borrowed mutably.
+    pub(super) fn assume_exclusive(self) -> DeviceSliceMut<'a, T> {
+        DeviceSliceMut(self, PhantomData)
+    }
+
     /// Its bytes, if there are any.
     #[inline]
     pub(in crate::device) fn range(self) -> Option<Range<'a>> {
         let (offset, len) = (self.start * size_of::<T>(), self.len * size_of::<T>());
         self.buffer.filter(|_| len > 0).map(|buffer| Range { buffer, offset, len })
-    }
-
-    /// Its `cl_mem`, which is null if there is none, and the index of its first element.
-    pub(crate) fn raw_parts(self) -> (Raw, usize) {
-        (self.buffer.map_or(std::ptr::null_mut(), Handle::raw), self.start)
     }
 
     #[track_caller]
@@ -134,7 +138,8 @@ macro_rules! shared_methods {
             }
 
             fn with_slice<R>(&self, read: impl FnOnce(&[T]) -> Result<R>) -> Result<R> {
-                self.view().map(read)
+                // SAFETY: the elements are valid, and our borrow keeps writers away.
+                self.view().lend(Access::Read, |elements| read(unsafe { &*elements }))
             }
         }
 
@@ -153,7 +158,7 @@ macro_rules! exclusive_methods {
         impl<T: Datatype> $type {
             /// Overwrites one element, which takes a transfer of its own.
             pub fn set(&mut self, index: usize, value: T) -> Result<()> {
-                DeviceSliceMut(self.view().element(index)?, PhantomData).copy_from_slice(&[value])
+                self.view().element(index)?.assume_exclusive().upload(&[value])
             }
 
             /// Overwrites the elements with as many from the host.
@@ -168,7 +173,7 @@ macro_rules! exclusive_methods {
             /// If the range is out of bounds.
             #[track_caller]
             pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> DeviceSliceMut<'_, T> {
-                DeviceSliceMut(self.slice(range), PhantomData)
+                self.slice(range).assume_exclusive()
             }
 
             /// The elements before `middle`, and the rest, both to write.
@@ -178,8 +183,8 @@ macro_rules! exclusive_methods {
             /// If `middle` is above the length.
             #[track_caller]
             pub fn split_at_mut(&mut self, middle: usize) -> (DeviceSliceMut<'_, T>, DeviceSliceMut<'_, T>) {
-                let (before, rest) = self.split_at(middle);
-                (DeviceSliceMut(before, PhantomData), DeviceSliceMut(rest, PhantomData))
+                let all = DeviceSlice { is_split: true, ..Self::view(self) };
+                (all.part(..middle).assume_exclusive(), all.part(middle..).assume_exclusive())
             }
 
             /// Two views of the same elements, to pass one buffer to a kernel twice.
@@ -192,7 +197,8 @@ macro_rules! exclusive_methods {
 
         impl<T: Datatype> BufferMut for $type {
             fn with_slice_mut<R>(&mut self, write: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
-                self.slice_mut(..).map_mut(write)
+                // SAFETY: the elements are valid, and our borrow is the only one.
+                Self::view(self).lend(Access::Update, |elements| write(unsafe { &mut *elements }))
             }
 
             unsafe fn overwrite(
@@ -200,7 +206,8 @@ macro_rules! exclusive_methods {
                 len: usize,
                 write: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<()>,
             ) -> Result<()> {
-                self.slice_mut(..len).map_to_overwrite(write)
+                // SAFETY: our borrow is the only one.
+                self.slice(..len).lend(Access::Overwrite, |room| write(unsafe { &mut *(room as *mut _) }))
             }
         }
     )*};

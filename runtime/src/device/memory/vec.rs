@@ -2,8 +2,9 @@
 
 use std::marker::PhantomData;
 
+use super::transfer::piece_len;
 use crate::Datatype;
-use crate::device::opencl::Handle;
+use crate::device::backend::Handle;
 use crate::device::{Device, DeviceSlice, DeviceSliceMut, Global};
 use crate::error::{Result, ensure, error};
 
@@ -27,11 +28,8 @@ impl<T: Datatype> DeviceVec<T> {
 
     /// An empty vector with room for `capacity` elements.
     pub fn with_capacity(device: &Device, capacity: usize) -> Result<Self> {
-        Ok(Self {
-            buffer: device.allocate(capacity, size_of::<T>())?,
-            capacity,
-            ..Self::new(device)
-        })
+        let mut vector = Self::new(device);
+        vector.reserve(capacity).map(|()| vector)
     }
 
     /// A copy of `values`, which may change or go as soon as this returns.
@@ -42,7 +40,8 @@ impl<T: Datatype> DeviceVec<T> {
 
     /// A vector of what `values` yields.
     pub fn from_iter(device: &Device, values: impl IntoIterator<Item = T>) -> Result<Self> {
-        Self::from_slice(device, &Vec::from_iter(values))
+        let mut vector = Self::new(device);
+        vector.extend(values).map(|()| vector)
     }
 
     /// A vector of `len` copies of `value`.
@@ -53,12 +52,8 @@ impl<T: Datatype> DeviceVec<T> {
 
     /// A copy, made within the device.
     pub fn try_clone(&self) -> Result<Self> {
-        Self::copy_of(self.view(), self.len)
-    }
-
-    fn copy_of(values: DeviceSlice<T>, capacity: usize) -> Result<Self> {
-        let mut copy = Self::with_capacity(values.device, capacity)?;
-        copy.append_with(values.len, |room| room.copy_from_device(values)).map(|()| copy)
+        let mut copy = Self::new(&self.device);
+        copy.append_with(self.len, |room| room.copy_to(0, self.view())).map(|()| copy)
     }
 
     /// How many elements fit without a new allocation.
@@ -72,25 +67,29 @@ impl<T: Datatype> DeviceVec<T> {
         let needed = len.checked_add(additional);
         let needed = needed
             .ok_or_else(|| error!(Length, "{len} and {additional} more elements are too many"))?;
-        if needed > self.capacity {
-            let most = self.device.limits().allocation as usize / size_of::<T>().max(1);
-            *self =
-                Self::copy_of(self.view(), needed.max(self.capacity.saturating_mul(2).min(most)))?;
+        if size_of::<T>() == 0 {
+            self.capacity = self.capacity.max(needed);
+        } else if needed > self.capacity {
+            let (device, size) = (&self.device, size_of::<T>());
+            let (bytes, buffer) =
+                device.allocate(device.size_of::<T>(0, needed)?, 2 * self.capacity * size)?;
+            DeviceSlice::whole(device, Some(&buffer), len)
+                .assume_exclusive()
+                .copy_to(0, self.view())?;
+            (self.buffer, self.capacity) = (Some(buffer), bytes / size);
         }
         Ok(())
     }
 
     /// Adds `count` elements, all of which `write` must set.
-    pub(crate) fn append_with(
+    fn append_with(
         &mut self,
         count: usize,
         write: impl FnOnce(&mut DeviceSliceMut<T>) -> Result<()>,
     ) -> Result<()> {
         self.reserve(count)?;
-        write(&mut DeviceSliceMut(
-            DeviceSlice { start: self.len, len: count, ..self.view() },
-            PhantomData,
-        ))?;
+        let grown = DeviceSlice::whole(&self.device, self.buffer.as_ref(), self.len + count);
+        write(&mut grown.part(self.len..).assume_exclusive())?;
         self.len += count;
         Ok(())
     }
@@ -121,9 +120,17 @@ impl<T: Datatype> DeviceVec<T> {
         self.len.checked_sub(1).map(|last| self.remove(last)).transpose()
     }
 
-    /// Adds what `values` yields at the end, in one transfer.
+    /// Adds what `values` yields at the end, in transfers of many elements.
     pub fn extend(&mut self, values: impl IntoIterator<Item = T>) -> Result<()> {
-        self.extend_from_slice(&Vec::from_iter(values))
+        let (len, mut values) = (self.len, values.into_iter());
+        self.reserve(values.size_hint().0)?;
+        loop {
+            let piece = Vec::from_iter(values.by_ref().take(piece_len::<T>()));
+            self.extend_from_slice(&piece).inspect_err(|_| self.truncate(len))?;
+            if piece.len() < piece_len::<T>() {
+                return Ok(());
+            }
+        }
     }
 
     /// Adds `values` at the end.
@@ -134,17 +141,16 @@ impl<T: Datatype> DeviceVec<T> {
     /// Puts `value` at `index`, and moves up the elements from there on.
     pub fn insert(&mut self, index: usize, value: T) -> Result<()> {
         ensure!(index <= self.len, Length, "index {index} is out of range for length {}", self.len);
-        let tail = Self::copy_of(self.slice(index..), self.len - index)?;
+        let len = self.len;
         self.push(value)?;
-        self.slice_mut(index + 1..).copy_from_device(tail.view())?;
-        self.set(index, value)
+        let shifted = self.slice_mut(..).shift(index, index + 1, len - index);
+        shifted.and_then(|()| self.set(index, value)).inspect_err(|_| self.truncate(len))
     }
 
     /// Takes out the element at `index`, and moves down those after it.
     pub fn remove(&mut self, index: usize) -> Result<T> {
         let (value, last) = (self.get(index)?, self.len.saturating_sub(1));
-        let tail = Self::copy_of(self.slice(index + 1..), last - index)?;
-        self.slice_mut(index..last).copy_from_device(tail.view())?;
+        self.slice_mut(..).shift(index + 1, index, last - index)?;
         self.len = last;
         Ok(value)
     }
@@ -155,7 +161,6 @@ impl<T: Datatype> Global for DeviceVec<T> {
 
     #[inline]
     fn view(&self) -> DeviceSlice<'_, T> {
-        let (device, buffer) = (&self.device, self.buffer.as_ref());
-        DeviceSlice { device, buffer, start: 0, len: self.len, element: PhantomData }
+        DeviceSlice::whole(&self.device, self.buffer.as_ref(), self.len)
     }
 }

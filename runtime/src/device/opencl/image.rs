@@ -1,14 +1,14 @@
 //! Images and samplers, for kernels that take them.
 
 use std::marker::PhantomData;
+use std::ptr::null_mut;
 
-use super::{Handle, constants as cl};
-use crate::Datatype;
+use super::{Handle, Kind, cl, create, enqueue};
 use crate::datatype::Sealed;
-use crate::device::Device;
 use crate::device::kernel::Argument;
 use crate::error::{Result, ensure};
 use crate::vector::Half;
+use crate::{Datatype, Device};
 
 /// An image of `D` dimensions in a device's memory. Its pixels run fastest along the first.
 ///
@@ -81,11 +81,21 @@ impl<P: Pixel, const D: usize> Image<P, D> {
     /// An image of `size`, width first, that holds `pixels`.
     pub fn from_slice(device: &Device, pixels: &[P], size: [usize; D]) -> Result<Self> {
         Self::check_size(device, size)?;
-        let (order, channel) = P::FORMAT;
-        let handle = device.queue().create_image(D, in_three(size), order, channel);
-        let handle = handle.map_err(|it| {
-            it.context(format_args!("an image of `{}` on {device}", P::LAYOUT.name()))
-        })?;
+        let (image_channel_order, image_channel_data_type) = P::FORMAT;
+        let format = cl::cl_image_format { image_channel_order, image_channel_data_type };
+        // SAFETY: it is a struct of integers and a pointer, where zero means "not used".
+        let mut shape: cl::cl_image_desc = unsafe { std::mem::zeroed() };
+        shape.image_type =
+            [cl::CL_MEM_OBJECT_IMAGE1D, cl::CL_MEM_OBJECT_IMAGE2D, cl::CL_MEM_OBJECT_IMAGE3D]
+                [D - 1];
+        [shape.image_width, shape.image_height, shape.image_depth] = in_three(size);
+        let (context, flags) = (device.queue().context.0, cl::CL_MEM_READ_WRITE);
+        let raw = device
+            .making_room(|| create!(clCreateImage(context, flags, &format, &shape, null_mut())))
+            .map_err(|it| {
+                it.context(format_args!("an image of `{}` on {device}", P::LAYOUT.name()))
+            })?;
+        let handle = Handle(raw, Kind::Memory);
         let mut image = Self { handle, size, device: device.clone(), pixel: PhantomData };
         image.copy_from_slice(pixels).map(|()| image)
     }
@@ -98,7 +108,7 @@ impl<P: Pixel, const D: usize> Image<P, D> {
     /// Returns the number of pixels.
     fn check_size(device: &Device, size: [usize; D]) -> Result<usize> {
         const { assert!(matches!(D, 1..=3), "an image has 1, 2 or 3 dimensions") };
-        let largest = &device.limits().images[usize::from(D == 3)][..D];
+        let largest = &device.queue().features.images[usize::from(D == 3)][..D];
         ensure!(largest[0] > 0, Unavailable, "{device} has no images");
         ensure!(
             size.iter().zip(largest).all(|(side, most)| (1..=*most).contains(side)),
@@ -106,7 +116,7 @@ impl<P: Pixel, const D: usize> Image<P, D> {
             "an image of {size:?} was asked for, but on {device} each side is from 1 to {largest:?}"
         );
         let len = size.iter().product();
-        device.check_allocation(0, len, size_of::<P>()).map(|_| len)
+        device.size_of::<P>(0, len).map(|_| len)
     }
 
     /// The size, width first.
@@ -122,28 +132,28 @@ impl<P: Pixel, const D: usize> Image<P, D> {
             Length,
             "an image of {size:?} has {len} pixels, but {given} were given"
         );
-        // SAFETY: there are as many pixels as the image has.
-        unsafe {
-            self.device.queue().write_image(&self.handle, in_three(size), pixels.as_ptr().cast())
-        }
+        let (image, origin, region) = (self.handle.0, ORIGIN.as_ptr(), in_three(size));
+        let (queue, from) = (self.device.queue(), pixels.as_ptr().cast());
+        enqueue!(
+            queue,
+            clEnqueueWriteImage(image, cl::CL_TRUE, origin, region.as_ptr(), 0, 0, from)
+        )
     }
 
     /// Waits for earlier launches, and copies the pixels to the host.
     pub fn to_vec(&self) -> Result<Vec<P>> {
         let len = self.size.iter().product();
         let mut pixels = Vec::<P>::with_capacity(len);
-        // SAFETY: there is room for all pixels, and any bits make one.
-        unsafe {
-            self.device.queue().read_image(
-                &self.handle,
-                in_three(self.size),
-                pixels.as_mut_ptr().cast(),
-            )?;
-            pixels.set_len(len);
-        }
+        let (image, origin, region) = (self.handle.0, ORIGIN.as_ptr(), in_three(self.size));
+        let (queue, to) = (self.device.queue(), pixels.as_mut_ptr().cast());
+        enqueue!(queue, clEnqueueReadImage(image, cl::CL_TRUE, origin, region.as_ptr(), 0, 0, to))?;
+        // SAFETY: all pixels have been read, and any bits make one.
+        unsafe { pixels.set_len(len) };
         Ok(pixels)
     }
 }
+
+static ORIGIN: [usize; 3] = [0; 3];
 
 fn in_three<const D: usize>(size: [usize; D]) -> [usize; 3] {
     std::array::from_fn(|axis| size.get(axis).copied().unwrap_or(1))
@@ -203,19 +213,20 @@ impl Sampler {
         addressing: Addressing,
         filter: Filter,
     ) -> Result<Self> {
-        let handle = device.queue().create_sampler(normalized, addressing as u32, filter as u32)?;
-        Ok(Self { handle, device: device.clone() })
+        let (context, addressing) = (device.queue().context.0, addressing as u32);
+        let raw = create!(clCreateSampler(context, normalized.into(), addressing, filter as u32))?;
+        Ok(Self { handle: Handle(raw, Kind::Sampler), device: device.clone() })
     }
 }
 
 impl<'a> Argument<'a> {
     /// For an image parameter.
     pub fn image<P, const D: usize>(image: &'a Image<P, D>) -> Self {
-        Self::object(&image.device, &image.handle)
+        Self::object(&image.device, Some(&image.handle))
     }
 
     /// For a `sampler_t` parameter.
     pub fn sampler(sampler: &'a Sampler) -> Self {
-        Self::object(&sampler.device, &sampler.handle)
+        Self::object(&sampler.device, Some(&sampler.handle))
     }
 }

@@ -2,15 +2,14 @@
 //!
 //! Launches and writes may still be queued. Call [`Device::finish`] before another queue uses a buffer.
 
+use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
 
 use opencl3::types::{cl_command_queue, cl_context, cl_device_id, cl_mem};
 
-use super::Handle;
-use super::platform::Queue;
-use crate::Datatype;
-use crate::device::{Device, DeviceVec};
+use super::{Handle, Kind, Queue, call, cl, property};
 use crate::error::{Result, ensure};
+use crate::{Datatype, Device, DeviceVec};
 
 /// Uses an existing in-order queue, with its context and device. Both are retained.
 ///
@@ -19,32 +18,32 @@ use crate::error::{Result, ensure};
 /// `queue` must be a live command queue.
 pub unsafe fn adopt(queue: cl_command_queue) -> Result<Device> {
     // SAFETY: the caller's promise.
-    Device::on(unsafe { Queue::adopt(queue)? })
+    unsafe { Queue::adopt(queue) }.map(|(queue, device)| Device::on(queue, device))
 }
 
 /// The queue of `device`, which lives as long as it does.
 pub fn queue(device: &Device) -> cl_command_queue {
-    device.queue().handle.raw()
+    device.queue().handle.0
 }
 
 /// The context of `device`, which lives as long as it does.
 pub fn context(device: &Device) -> cl_context {
-    device.queue().context.raw()
+    device.queue().context.0
 }
 
 /// The OpenCL id of `device`.
 pub fn device_id(device: &Device) -> cl_device_id {
-    device.queue().device.raw()
+    device.queue().device.id()
 }
 
 /// The buffer of `vector`, until that grows or is dropped. It is null if there is no capacity.
 pub fn as_raw<T: Datatype>(vector: &DeviceVec<T>) -> cl_mem {
-    vector.buffer.as_ref().map_or(null_mut(), Handle::raw)
+    vector.buffer.as_ref().map_or(null_mut(), |it| it.0)
 }
 
 /// The buffer of `vector`, for the caller to release. It is null if there is no capacity.
 pub fn into_raw<T: Datatype>(vector: DeviceVec<T>) -> cl_mem {
-    vector.buffer.map_or(null_mut(), Handle::into_raw)
+    vector.buffer.map_or(null_mut(), |it| ManuallyDrop::new(it).0)
 }
 
 /// A vector of the first `len` elements of `buffer`. On success it takes over the caller's
@@ -59,10 +58,22 @@ pub unsafe fn from_raw<T: Datatype>(
     buffer: cl_mem,
     len: usize,
 ) -> Result<DeviceVec<T>> {
-    let bytes = device.check_allocation(0, len, size_of::<T>())?;
-    ensure!(!buffer.is_null() || bytes == 0, Length, "a null buffer cannot hold {len} elements");
-    // SAFETY: the caller's promise.
-    let adopt = || unsafe { device.queue().adopt_buffer(buffer, bytes) };
-    let buffer = (!buffer.is_null()).then(adopt).transpose()?;
+    let bytes = device.size_of::<T>(0, len)?;
+    let buffer = if buffer.is_null() {
+        ensure!(bytes == 0, Length, "a null buffer cannot hold {len} elements");
+        None
+    } else {
+        let get =
+            |name| move |size, to| call!(clGetMemObjectInfo(buffer, name, size, to, null_mut()));
+        let owner: cl_context = property(get(cl::CL_MEM_CONTEXT))?;
+        let size: usize = property(get(cl::CL_MEM_SIZE))?;
+        ensure!(owner == context(device), InvalidInput, "the buffer belongs to another context");
+        ensure!(
+            bytes <= size,
+            Length,
+            "the elements take {bytes} bytes, but the buffer has {size}"
+        );
+        Some(Handle(buffer, Kind::Memory))
+    };
     Ok(DeviceVec { buffer, len, capacity: len, ..DeviceVec::new(device) })
 }

@@ -1,130 +1,94 @@
-//! Buffers, images, samplers and pipes. Sizes and offsets are in bytes, and are never zero sizes.
-//!
-//! Every call that is given host memory is done with it when it returns.
+//! Buffers. Every call that is given host memory is done with it when it returns.
 
+use std::mem::ManuallyDrop;
 use std::ptr::{null, null_mut};
+use std::sync::PoisonError;
 
-use super::constants as cl;
-use super::platform::Queue;
-use super::{Handle, Kind, Raw, call, create, property};
-use crate::error::{Result, ensure};
+use super::queue::{COMMAND, Queue};
+use super::{Handle, Kind, cl, create, enqueue, quirks};
+use crate::device::memory::{Access, Range};
+use crate::error::Result;
+use crate::host::pages;
 
-/// A range of a buffer.
-#[derive(Clone, Copy)]
-pub struct Range<'a> {
-    pub buffer: &'a Handle,
-    pub offset: usize,
-    pub len: usize,
-}
+/// A write of up to this many bytes goes through a copy, so that it need not wait for the device.
+const SHORT_WRITE: usize = 1 << 17;
+const ROOM_FOR_COPIES: usize = 1 << 20;
+const ALIGNMENT_OF_COPIES: usize = 64;
 
-/// A range that the host can address, until this is dropped.
-pub struct Mapping<'a> {
-    queue: &'a Queue,
-    buffer: &'a Handle,
-    pub start: *mut u8,
-}
-
-/// What the host does with a mapping.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    Read,
-    Update,
-    Overwrite,
-}
-
-impl Mapping<'_> {
-    /// Ends the mapping. What the host wrote may be lost if this fails.
-    pub fn unmap(self) -> Result<()> {
-        std::mem::ManuallyDrop::new(self).enqueue_unmap()
-    }
-
-    fn enqueue_unmap(&self) -> Result<()> {
-        let (queue, buffer, start) = (self.queue.handle.0, self.buffer.0, self.start.cast());
-        call!(clEnqueueUnmapMemObject(queue, buffer, start, 0, null(), null_mut()))
-    }
-}
-
-impl Drop for Mapping<'_> {
-    fn drop(&mut self) {
-        // Another error or a panic is already on its way.
-        let _ = self.enqueue_unmap();
-    }
-}
-
-impl Handle {
-    /// The bytes that the driver has allocated for it.
-    pub fn memory_size(&self) -> Result<usize> {
-        property(|size, to| {
-            call!(clGetMemObjectInfo(self.0, cl::CL_MEM_SIZE, size, to, null_mut()))
-        })
-    }
+/// The sources of writes that may be under way, in the spare capacity of a vector that never moves.
+#[derive(Debug, Default)]
+pub(super) struct Copies {
+    room: Vec<u8>,
+    used: usize,
 }
 
 impl Queue {
-    pub fn create_buffer(&self, len: usize) -> Result<Handle> {
-        let raw = create!(clCreateBuffer(self.context.0, cl::CL_MEM_READ_WRITE, len, null_mut()))?;
-        Ok(Handle(raw, Kind::Memory))
-    }
-
-    /// Takes over a reference to a buffer, unless it is too short or of another context.
-    ///
-    /// # Safety
-    ///
-    /// `raw` must be a live buffer.
-    pub unsafe fn adopt_buffer(&self, raw: Raw, len: usize) -> Result<Handle> {
-        let get = |name| move |size, to| call!(clGetMemObjectInfo(raw, name, size, to, null_mut()));
-        let (context, size): (Raw, usize) =
-            (property(get(cl::CL_MEM_CONTEXT))?, property(get(cl::CL_MEM_SIZE))?);
-        ensure!(context == self.context.0, InvalidInput, "the buffer belongs to another context");
-        ensure!(len <= size, Length, "the elements take {len} bytes, but the buffer has {size}");
-        Ok(Handle(raw, Kind::Memory))
+    pub fn allocate(&self, len: usize) -> Result<Handle> {
+        self.will_take(len)?;
+        let flags = cl::CL_MEM_READ_WRITE | quirks::buffer_flags(&self.features);
+        let raw = create!(clCreateBuffer(self.context.0, flags, len, null_mut()))?;
+        let buffer = Handle(raw, Kind::Memory);
+        let all = Range { buffer: &buffer, offset: 0, len };
+        if len >= pages::LARGE && self.features.is_cpu {
+            pages::prefer_huge(self.map(all, Access::Overwrite)?.start, len);
+        } else if len >= pages::LARGE {
+            // A driver need not find the memory, or fail to, until the buffer is first used.
+            // SAFETY: the range is as long as the byte.
+            unsafe { self.write(Range { len: 1, ..all }, &0)? };
+        }
+        Ok(buffer)
     }
 
     /// # Safety
     ///
     /// `to` must be writable for the length of the range.
     pub unsafe fn read(&self, Range { buffer, offset, len }: Range, to: *mut u8) -> Result<()> {
-        let (queue, to) = (self.handle.0, to.cast());
-        call!(clEnqueueReadBuffer(
-            queue,
-            buffer.0,
-            cl::CL_TRUE,
-            offset,
-            len,
-            to,
-            0,
-            null(),
-            null_mut()
-        ))
+        self.will_wait();
+        enqueue!(self, clEnqueueReadBuffer(buffer.0, cl::CL_TRUE, offset, len, to.cast()))
+    }
+
+    /// # Safety
+    ///
+    /// `from` must be readable for the length of the range.
+    pub unsafe fn write(
+        &self,
+        Range { buffer, offset, len }: Range,
+        from: *const u8,
+    ) -> Result<()> {
+        let write = |from: *const u8, wait| {
+            enqueue!(self, clEnqueueWriteBuffer(buffer.0, wait, offset, len, from.cast()))
+        };
+        if len > SHORT_WRITE {
+            self.will_wait();
+            return write(from, cl::CL_TRUE);
+        }
+        let mut copies = self.copies.lock().unwrap_or_else(PoisonError::into_inner);
+        if copies.used + len > ROOM_FOR_COPIES {
+            self.finish()?;
+            copies.used = 0;
+        }
+        copies.room.reserve_exact(ROOM_FOR_COPIES);
+        let copy = copies.room.as_mut_ptr().wrapping_add(copies.used);
+        copies.used += len.next_multiple_of(ALIGNMENT_OF_COPIES);
+        // SAFETY: no other write uses these bytes, and the queue waits before it frees them.
+        unsafe { copy.copy_from_nonoverlapping(from, len) };
+        write(copy, cl::CL_FALSE)
     }
 
     /// The ranges must not overlap.
-    pub fn copy(&self, from: Range, to: Range) -> Result<()> {
-        let (queue, source, target) = (self.handle.0, from.buffer.0, to.buffer.0);
-        call!(clEnqueueCopyBuffer(
-            queue,
-            source,
-            target,
-            from.offset,
-            to.offset,
-            from.len,
-            0,
-            null(),
-            null_mut()
-        ))
+    pub fn copy(&self, Range { buffer, offset, len }: Range, to: Range) -> Result<()> {
+        self.will_take(COMMAND)?;
+        enqueue!(self, clEnqueueCopyBuffer(buffer.0, to.buffer.0, offset, to.offset, len))
     }
 
-    pub fn map<'a>(
-        &'a self,
-        Range { buffer, offset, len }: Range<'a>,
-        access: Access,
-    ) -> Result<Mapping<'a>> {
-        let queue = self.handle.0;
+    pub fn map<'a>(&'a self, range: Range<'a>, access: Access) -> Result<Mapping<'a>> {
+        let (queue, Range { buffer, offset, len }) = (self.handle.0, range);
         let flags = match access {
             Access::Read => cl::CL_MAP_READ,
             Access::Update => cl::CL_MAP_READ | cl::CL_MAP_WRITE,
             Access::Overwrite => cl::CL_MAP_WRITE_INVALIDATE_REGION,
         };
+        self.will_wait();
         let start = create!(clEnqueueMapBuffer(
             queue,
             buffer.0,
@@ -138,96 +102,29 @@ impl Queue {
         ))?;
         Ok(Mapping { queue: self, buffer, start: start.cast() })
     }
+}
 
-    pub fn create_pipe(&self, packet: u32, capacity: u32) -> Result<Handle> {
-        // AMD's driver refuses this flag together with `CL_MEM_READ_WRITE`.
-        let raw = create!(clCreatePipe(
-            self.context.0,
-            cl::CL_MEM_HOST_NO_ACCESS,
-            packet,
-            capacity,
-            null()
-        ))?;
-        Ok(Handle(raw, Kind::Memory))
+/// A range that the host can address, until this is dropped.
+pub(in crate::device) struct Mapping<'a> {
+    queue: &'a Queue,
+    buffer: &'a Handle,
+    pub start: *mut u8,
+}
+
+impl Mapping<'_> {
+    /// Ends the mapping. What the host wrote may be lost if this fails.
+    pub fn unmap(self) -> Result<()> {
+        ManuallyDrop::new(self).enqueue_unmap()
     }
 
-    pub fn set_first_word(&self, memory: &Handle, word: u32) -> Result<()> {
-        let (queue, word) = (self.handle.0, (&raw const word).cast());
-        call!(clEnqueueFillBuffer(queue, memory.0, word, 4, 0, 4, 0, null(), null_mut()))
+    fn enqueue_unmap(&self) -> Result<()> {
+        enqueue!(self.queue, clEnqueueUnmapMemObject(self.buffer.0, self.start.cast()))
     }
+}
 
-    pub fn create_sampler(&self, normalized: bool, addressing: u32, filter: u32) -> Result<Handle> {
-        let raw = create!(clCreateSampler(self.context.0, normalized.into(), addressing, filter))?;
-        Ok(Handle(raw, Kind::Sampler))
-    }
-
-    pub fn create_image(
-        &self,
-        dimensions: usize,
-        size: [usize; 3],
-        order: u32,
-        channel: u32,
-    ) -> Result<Handle> {
-        let kinds =
-            [cl::CL_MEM_OBJECT_IMAGE1D, cl::CL_MEM_OBJECT_IMAGE2D, cl::CL_MEM_OBJECT_IMAGE3D];
-        let format =
-            cl::cl_image_format { image_channel_order: order, image_channel_data_type: channel };
-        // SAFETY: it is a struct of integers and a pointer, where zero means "not used".
-        let mut shape: cl::cl_image_desc = unsafe { std::mem::zeroed() };
-        shape.image_type = kinds[dimensions - 1];
-        [shape.image_width, shape.image_height, shape.image_depth] = size;
-        let raw = create!(clCreateImage(
-            self.context.0,
-            cl::CL_MEM_READ_WRITE,
-            &format,
-            &shape,
-            null_mut()
-        ))?;
-        Ok(Handle(raw, Kind::Memory))
-    }
-
-    /// # Safety
-    ///
-    /// `from` must hold the pixels of an image of this size.
-    pub unsafe fn write_image(
-        &self,
-        image: &Handle,
-        size: [usize; 3],
-        from: *const u8,
-    ) -> Result<()> {
-        let (queue, origin, from) = (self.handle.0, [0; 3], from.cast());
-        call!(clEnqueueWriteImage(
-            queue,
-            image.0,
-            cl::CL_TRUE,
-            origin.as_ptr(),
-            size.as_ptr(),
-            0,
-            0,
-            from,
-            0,
-            null(),
-            null_mut()
-        ))
-    }
-
-    /// # Safety
-    ///
-    /// `to` must have room for the pixels of an image of this size.
-    pub unsafe fn read_image(&self, image: &Handle, size: [usize; 3], to: *mut u8) -> Result<()> {
-        let (queue, origin, to) = (self.handle.0, [0; 3], to.cast());
-        call!(clEnqueueReadImage(
-            queue,
-            image.0,
-            cl::CL_TRUE,
-            origin.as_ptr(),
-            size.as_ptr(),
-            0,
-            0,
-            to,
-            0,
-            null(),
-            null_mut()
-        ))
+impl Drop for Mapping<'_> {
+    fn drop(&mut self) {
+        // Nothing was written, or another error is already on its way.
+        let _ = self.enqueue_unmap();
     }
 }

@@ -1,28 +1,32 @@
-//! The only module that calls OpenCL. It turns status codes into `Result`s, and owns handles.
+//! The OpenCL back end, which is the only module that calls OpenCL or has its types.
 //!
 //! Commands go through the driver's function table, since `opencl3`'s wrappers make an event for
 //! each one, which an in-order queue does not need.
 
-mod exit;
+mod devices;
 pub mod image;
 pub mod interop;
-pub(crate) mod memory;
-pub(super) mod pipe;
-pub(crate) mod platform;
-pub(crate) mod program;
-pub(crate) mod quirks;
-mod upload;
+mod memory;
+pub mod module;
+pub mod pipe;
+mod program;
+mod queue;
+mod quirks;
 
 use std::ffi::c_void;
 
-pub(super) use cl3::ext as constants;
+use cl3::ext as cl;
 use opencl3::error_codes::error_text;
+
+pub(super) use devices::{Candidate, candidates};
+pub(super) use program::{Binary, EntryPoint};
+pub(super) use queue::Queue;
 
 use crate::Error;
 use crate::error::{Result, error};
 
 /// Any OpenCL object.
-pub(crate) type Raw = *mut c_void;
+type Raw = *mut c_void;
 
 /// Calls a function that returns a status code.
 macro_rules! call {
@@ -45,7 +49,16 @@ macro_rules! create {
     };
 }
 
-use {call, create};
+/// Queues a command, which takes the queue first and events last.
+macro_rules! enqueue {
+    ($queue:expr, $function:ident($($argument:expr),* $(,)?)) => {
+        $crate::device::opencl::call!(
+            $function($queue.handle.0, $($argument,)* 0, ::std::ptr::null(), ::std::ptr::null_mut())
+        )
+    };
+}
+
+use {call, create, enqueue};
 
 #[inline]
 fn driver() -> Result<&'static cl3::OpenClRuntime> {
@@ -89,17 +102,6 @@ pub(crate) struct Handle(Raw, Kind);
 unsafe impl Send for Handle {}
 // SAFETY: every OpenCL call is thread-safe but `clSetKernelArg`, whose wrapper takes `&mut`.
 unsafe impl Sync for Handle {}
-
-impl Handle {
-    #[inline]
-    pub(crate) fn raw(&self) -> Raw {
-        self.0
-    }
-
-    pub(super) fn into_raw(self) -> Raw {
-        std::mem::ManuallyDrop::new(self).0
-    }
-}
 
 impl Drop for Handle {
     fn drop(&mut self) {

@@ -2,13 +2,11 @@
 
 use std::marker::PhantomData;
 
-use super::Handle;
-use super::memory::Range;
-use super::quirks;
-use crate::Datatype;
-use crate::device::Device;
+use super::{Handle, quirks};
 use crate::device::kernel::Argument;
+use crate::device::memory::Range;
 use crate::error::{Result, ensure};
+use crate::{Datatype, Device};
 
 /// The bytes in front of an emulated pipe's packets, as in `pipes.cl`.
 const HEADER: usize = 128;
@@ -63,7 +61,7 @@ impl<T: Datatype> Pipe<T> {
     pub fn new(device: &Device, capacity: usize) -> Result<Self> {
         const { assert!(align_of::<T>() <= HEADER, "a packet can be aligned to at most 128 bytes") };
         let (native, size) = (device.info().native_pipes, size_of::<T>());
-        let largest = if native { device.limits().packet } else { MAX_EMULATED_PACKET };
+        let largest = if native { device.queue().features.packet } else { MAX_EMULATED_PACKET };
         ensure!(
             (1..=MAX_CAPACITY).contains(&capacity),
             Length,
@@ -75,11 +73,12 @@ impl<T: Datatype> Pipe<T> {
             "a `{}` takes {size} bytes, but a packet on {device} takes from 1 to {largest}",
             T::LAYOUT.name()
         );
-        let (bytes, queue) = (device.check_allocation(HEADER, capacity, size)?, device.queue());
+        let (bytes, queue) = (device.size_of::<T>(HEADER, capacity)?, device.queue());
         let handle = if native {
-            quirks::create_pipe(device, size as u32, capacity as u32)?
+            device.making_room(|| quirks::create_pipe(queue, size as u32, capacity as u32))?
         } else {
-            let (buffer, header) = (queue.create_buffer(bytes)?, empty_ends(capacity as u32));
+            let buffer = device.making_room(|| queue.allocate(bytes))?;
+            let header = empty_ends(capacity as u32);
             let range = Range { buffer: &buffer, offset: 0, len: HEADER };
             // SAFETY: the range is as long as `header`.
             unsafe { queue.write(range, header.as_ptr().cast())? };
@@ -120,11 +119,11 @@ fn empty_ends(capacity: u32) -> [[u32; HEADER / 8]; 2] {
 impl<'a> Argument<'a> {
     /// For a `read_only pipe` parameter.
     pub fn reader<T>(PipeReader(pipe): PipeReader<'a, T>) -> Self {
-        Self::object(&pipe.device, &pipe.handle)
+        Self::object(&pipe.device, Some(&pipe.handle))
     }
 
     /// For a `write_only pipe` parameter.
     pub fn writer<T>(PipeWriter(pipe): PipeWriter<'a, T>) -> Self {
-        Self::object(&pipe.device, &pipe.handle)
+        Self::object(&pipe.device, Some(&pipe.handle))
     }
 }

@@ -3,70 +3,66 @@
 use std::ffi::CString;
 use std::ptr::{null, null_mut};
 
-use super::constants as cl;
-use super::platform::Queue;
-use super::{Handle, Kind, call, create, exit, property};
+use super::queue::{COMMAND, Queue};
+use super::{Handle, Kind, Raw, call, cl, create, enqueue, failure, property, quirks};
+use crate::Device;
+use crate::device::kernel::{Argument, ArgumentKind, CheckedGrid, KernelLimits};
 use crate::error::{Result, error};
 
 /// How much of a compiler's log an error shows.
 const LOG_LINES: usize = 40;
 
-#[derive(Debug)]
-pub struct Program(Handle);
+/// What the driver's compiler made of a source.
+pub(in crate::device) struct Binary(Handle);
 
-#[derive(Debug)]
-pub struct Kernel(Handle);
-
-/// What a device can run a kernel with.
-#[derive(Clone, Copy, Debug)]
-pub struct KernelLimits {
-    pub largest_group: usize,
-    pub required_group: Option<[usize; 3]>,
-    pub local_memory: usize,
-}
+/// One kernel of a binary.
+pub(in crate::device) struct EntryPoint(Handle);
 
 fn c_string(text: &str) -> Result<CString> {
     CString::new(text).map_err(|_| error!(InvalidInput, "{text:?} holds a NUL"))
 }
 
-impl Program {
+impl Binary {
     /// An error of the kind `Build` holds the compiler's messages.
-    pub fn build(queue: &Queue, source: &str, options: &str) -> Result<Self> {
-        let (text, len, options) = (source.as_ptr().cast(), source.len(), c_string(options)?);
+    pub(super) fn build(queue: &Queue, source: &str, options: &str) -> Result<Self> {
+        let (text, len) = (source.as_ptr().cast(), source.len());
+        let options = c_string(&quirks::quietly(options))?;
         let raw = create!(clCreateProgramWithSource(queue.context.0, 1, &text, &len))?;
-        let (program, device) = (Self(Handle(raw, Kind::Program)), queue.device.raw());
-        call!(clBuildProgram(raw, 1, &device, options.as_ptr(), None, null_mut())).map_err(
-            |failure| {
-                let log =
-                    cl3::program::get_program_build_data(raw, device, cl::CL_PROGRAM_BUILD_LOG);
-                let log =
-                    String::from_utf8_lossy(log.as_deref().unwrap_or_default()).replace('\0', "");
-                let lines = log.trim().lines().filter(|line| !line.starts_with("remark:"));
-                let lines: Vec<_> = lines.take(LOG_LINES).collect();
-                error!(Build, "{failure}\n{}", lines.join("\n"))
-            },
-        )?;
-        Ok(program)
+        let (binary, device) = (Self(Handle(raw, Kind::Program)), queue.device.id());
+        let built = call!(clBuildProgram(raw, 1, &device, options.as_ptr(), None, null_mut()));
+        let Err(failure) = built else { return Ok(binary) };
+        let log = cl3::program::get_program_build_data(raw, device, cl::CL_PROGRAM_BUILD_LOG);
+        let log = String::from_utf8_lossy(log.as_deref().unwrap_or_default()).replace('\0', "");
+        let lines = Vec::from_iter(quirks::messages(log.trim(), source).take(LOG_LINES));
+        Err(error!(Build, "{failure}\n{}", lines.join("\n")))
+    }
+
+    /// Builds a program that was generated from ops.
+    pub fn build_generated(queue: &Queue, source: &str) -> Result<Self> {
+        let mut options = quirks::options_for_ops(&queue.features).to_owned();
+        if queue.features.rounds_correctly {
+            options += " -cl-fp32-correctly-rounded-divide-sqrt";
+        }
+        Self::build(queue, &[quirks::BEFORE_OPS, source].concat(), &options)
     }
 
     /// `None` if the device's compiler saw no such kernel.
-    pub fn kernel(&self, name: &str) -> Result<Option<Kernel>> {
-        // PoCL renames whatever is named like a built-in function.
-        for name in [c_string(name)?, c_string(&format!("_cl_{name}"))?] {
-            match cl3::kernel::create_kernel(self.0.0, &name) {
-                Ok(raw) => return Ok(Some(Kernel(Handle(raw, Kind::Kernel)))),
+    pub fn entry(&self, name: &str) -> Result<Option<EntryPoint>> {
+        for name in quirks::spellings(name) {
+            match cl3::kernel::create_kernel(self.0.0, &c_string(&name)?) {
+                Ok(raw) => return Ok(Some(EntryPoint(Handle(raw, Kind::Kernel)))),
                 Err(cl::CL_INVALID_KERNEL_NAME) => {}
-                Err(code) => return Err(super::failure("clCreateKernel", code)),
+                Err(code) => return Err(failure("clCreateKernel", code)),
             }
         }
         Ok(None)
     }
 }
 
-impl Kernel {
+impl EntryPoint {
     /// Must be asked before any local memory is passed, which would count too.
     pub fn limits(&self, queue: &Queue) -> Result<KernelLimits> {
-        let (kernel, device) = (self.0.0, queue.device.raw());
+        let (kernel, device) = (self.0.0, queue.device.id());
         let get = |name| {
             move |size, to| {
                 call!(clGetKernelWorkGroupInfo(kernel, device, name, size, to, null_mut()))
@@ -80,40 +76,39 @@ impl Kernel {
         })
     }
 
+    /// A buffer arrives without its offset, which the kernel must get in another way.
+    ///
     /// # Safety
     ///
-    /// `value` must be null or readable for `size` bytes, and be what the parameter takes.
-    #[inline]
-    pub unsafe fn set(&mut self, index: usize, size: usize, value: *const u8) -> Result<()> {
-        call!(clSetKernelArg(self.0.0, index as u32, size, value.cast()))
-    }
-
-    /// # Safety
-    ///
-    /// All arguments must have been set to live objects, and the kernel must stay within them.
-    #[inline]
-    pub unsafe fn launch(
+    /// The arguments must be what the kernel takes, and it must be sound with them.
+    pub unsafe fn launch<'a>(
         &mut self,
-        queue: &Queue,
-        size: &[usize],
-        offset: &[usize; 3],
-        group: Option<&[usize; 3]>,
+        device: &Device,
+        limits: &KernelLimits,
+        grid: &CheckedGrid,
+        arguments: impl Iterator<Item = Argument<'a>>,
     ) -> Result<()> {
-        exit::wait_at_end_of_thread(&queue.handle);
-        let (queue, dimensions, group) =
-            (queue.handle.0, size.len() as u32, group.map_or(null(), |it| it.as_ptr()));
-        call!(clEnqueueNDRangeKernel(
-            queue,
-            self.0.0,
-            dimensions,
-            offset.as_ptr(),
-            size.as_ptr(),
-            group,
-            0,
-            null(),
-            null_mut()
-        ))?;
+        let (queue, kernel) = (device.queue(), self.0.0);
+        for (position, Argument(kind)) in (0..).zip(arguments) {
+            let raw: Raw;
+            let (size, start) = match kind {
+                ArgumentKind::Value { start, size } => (size, start),
+                ArgumentKind::Local { size } => (size, null()),
+                ArgumentKind::Object { handle, .. } => {
+                    raw = handle.map_or(null_mut(), |it| it.0);
+                    (size_of::<Raw>(), (&raw const raw).cast())
+                }
+            };
+            call!(clSetKernelArg(kernel, position, size, start.cast()))?;
+        }
+        let group = quirks::group(device, limits, grid)?;
+        let group = group.as_ref().map_or(null(), |it| it.as_ptr());
+        let (axes, offset, size) =
+            (grid.dimensions as u32, grid.offset.as_ptr(), grid.size.as_ptr());
+        quirks::wait_at_end_of_thread(&queue.handle);
+        queue.will_take(COMMAND)?;
+        enqueue!(queue, clEnqueueNDRangeKernel(kernel, axes, offset, size, group))?;
         // Otherwise a driver may not start until something waits, and the host's work would not overlap.
-        call!(clFlush(queue))
+        call!(clFlush(queue.handle.0))
     }
 }

@@ -1,8 +1,7 @@
 //! Building the source that `#[kernels]` embedded, in the form that suits a device.
 
-use crate::device::Device;
-use crate::device::opencl::program::Program;
-use crate::device::opencl::quirks;
+use crate::Device;
+use crate::device::opencl::{Binary, quirks};
 use crate::error::{Error, ErrorKind, Result, error};
 
 /// A program, as the macro left it.
@@ -65,11 +64,11 @@ pub(super) struct Form {
 
 impl Source {
     /// Builds the best form that `device` takes.
-    pub(super) fn build(&'static self, device: &Device) -> Result<(Form, Program)> {
-        let standard = device.limits().standard;
+    pub(super) fn build(&'static self, device: &Device) -> Result<(Form, Binary)> {
+        let standard = device.queue().features.standard;
         let original = Form { source: self, text: &self.original, standard, variables: None };
         let build = |form: Form| Ok((form, form.build_checked(device)?));
-        let has = |name: &&str| device.limits().extensions.iter().any(|it| it == name);
+        let has = |name: &&str| device.queue().features.extensions.iter().any(|it| it == name);
         let fitting = self.lowered.iter().filter(|it| !it.without.iter().any(has));
         let lowered = match fitting.max_by_key(|it| it.without.len()).map(|it| &it.outcome) {
             None => return build(Form { standard: "CL1.2", ..original }),
@@ -94,7 +93,7 @@ impl Form {
         self.source.has_variables && self.variables.is_none()
     }
 
-    fn build_checked(self, device: &Device) -> Result<Program> {
+    fn build_checked(self, device: &Device) -> Result<Binary> {
         let all = 0..self.text.kernels.len();
         match self.build_with(device, all.clone(), self.is_whole()) {
             Err(error) if error.kind() == ErrorKind::Build => {}
@@ -104,7 +103,7 @@ impl Form {
         let alone = self.build_with(device, [], false).map_err(|error| explain(device, error))?;
         let mut present = Vec::new();
         for index in all {
-            present.extend(alone.kernel(self.source.kernels[index].0)?.map(|_| index));
+            present.extend(alone.entry(self.source.kernels[index].0)?.map(|_| index));
         }
         self.build_with(device, present, self.is_whole()).map_err(|log| {
             error!(
@@ -121,25 +120,22 @@ impl Form {
         device: &Device,
         kernels: impl IntoIterator<Item = usize>,
         with_offsets: bool,
-    ) -> Result<Program> {
+    ) -> Result<Binary> {
         let (mut code, mut appendix) = (String::new(), String::new());
         if self.source.has_pipes && self.variables.is_none() {
-            code += quirks::before_pipes(device);
+            code += quirks::before_pipes(&device.queue().features);
         }
         for index in kernels {
             let (name, kernel) = (self.source.kernels[index].0, &self.text.kernels[index]);
             appendix += kernel.check;
             if with_offsets && !kernel.with_offsets.is_empty() {
-                code += &quirks::before_wrapping(device, name);
+                code += &quirks::before_wrapping(&device.queue().features, name);
                 appendix += kernel.with_offsets;
             }
         }
         let code = format!("{code}{}\n#line 1 \"hetero's checks\"\n{appendix}", self.text.code);
-        // Some drivers count their warnings aloud on standard error.
-        let (standard, options) = (self.standard, self.source.options);
-        let quiet = if options.contains("-Werror") { "" } else { "-w" };
-        Program::build(device.queue(), &code, &format!("-cl-std={standard} {quiet} {options}"))
-            .map_err(|error| quirks::with_users_lines(error, &code))
+        let options = format!("-cl-std={} {}", self.standard, self.source.options);
+        Binary::build(device.queue(), &code, &options)
     }
 }
 

@@ -1,0 +1,48 @@
+//! What is known of a device before it is opened.
+
+/// What a device is, and what it can do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The name that its driver gives it.
+    pub name: String,
+    /// The name of its driver.
+    pub platform: String,
+    /// Its OpenCL version, as its driver words it.
+    pub version: String,
+    /// What kind of processor it is.
+    pub kind: DeviceKind,
+    /// Whether it works in the host's memory, as a CPU or an integrated GPU does.
+    pub integrated: bool,
+    /// The bytes of global memory.
+    pub memory: u64,
+    /// Whether it has `double`.
+    pub double: bool,
+    /// Whether its pipes are the driver's own. `HETERO_PIPES=emulated` makes this false.
+    pub native_pipes: bool,
+}
+
+/// What kind of processor a device is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// The host's processor.
+    Cpu,
+    /// A graphics processor.
+    Gpu,
+    /// Another accelerator.
+    Other,
+}
+
+/// What the runtime needs to know of any device, beyond what users are told. Sizes are in bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub allocation: usize,
+    pub local_memory: usize,
+    /// All of a kernel's arguments together.
+    pub arguments: usize,
+    /// The work-items of a group along each axis.
+    pub group: [usize; 3],
+    pub largest_group: usize,
+    pub compute_units: usize,
+}

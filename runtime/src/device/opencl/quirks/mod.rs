@@ -1,0 +1,174 @@
+//! All ways around the faults of particular drivers.
+
+use std::cell::RefCell;
+use std::ptr::{null, null_mut};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use super::devices::Features;
+use super::{Handle, Kind, Queue, call, cl, create, enqueue, property};
+use crate::device::kernel::{CheckedGrid, KernelLimits};
+use crate::error::{Result, ensure};
+use crate::{Device, DeviceInfo, DeviceKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Driver {
+    IntelCpu,
+    Oclgrind,
+    PoclCpu,
+    Other,
+}
+
+impl Driver {
+    pub fn of(device: &DeviceInfo) -> Self {
+        match (device.platform.as_str(), device.kind) {
+            ("Oclgrind", _) => Self::Oclgrind,
+            ("Portable Computing Language", DeviceKind::Cpu) => Self::PoclCpu,
+            (platform, DeviceKind::Cpu) if platform.contains("Intel") => Self::IntelCpu,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// Loaders and drivers set themselves up in the first call, and not all of them lock.
+pub fn lock_discovery() -> MutexGuard<'static, ()> {
+    static DISCOVERY: Mutex<()> = Mutex::new(());
+    DISCOVERY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Without this flag, PoCL takes a buffer's memory at its first use, and aborts if there is none.
+pub fn buffer_flags(device: &Features) -> u64 {
+    if device.driver == Driver::PoclCpu { cl::CL_MEM_ALLOC_HOST_PTR } else { 0 }
+}
+
+/// Intel's runtime for the CPU rings through one slot more than it allocates, and so corrupts the
+/// heap. It gets a longer pipe, whose first word, the number of slots, is then lowered.
+pub fn create_pipe(queue: &Queue, packet: u32, capacity: u32) -> Result<Handle> {
+    const HEADER: usize = 128;
+    // AMD's driver refuses this flag together with `CL_MEM_READ_WRITE`.
+    let (flags, slots) = (cl::CL_MEM_HOST_NO_ACCESS, capacity + 1);
+    let create = |capacity| {
+        create!(clCreatePipe(queue.context.0, flags, packet, capacity, null()))
+            .map(|raw| Handle(raw, Kind::Memory))
+    };
+    if queue.features.driver == Driver::IntelCpu {
+        let pipe = create(slots)?;
+        let bytes: usize = property(|size, to| {
+            call!(clGetMemObjectInfo(pipe.0, cl::CL_MEM_SIZE, size, to, null_mut()))
+        })?;
+        if bytes == HEADER + slots as usize * packet as usize {
+            enqueue!(queue, clEnqueueFillBuffer(pipe.0, (&raw const slots).cast(), 4, 0, 4))?;
+            return Ok(pipe);
+        }
+    }
+    create(capacity)
+}
+
+/// What goes in front of a program that is generated from ops.
+pub const BEFORE_OPS: &str = include_str!("before_ops.cl");
+
+/// What goes in front of a program with native pipes.
+pub fn before_pipes(device: &Features) -> &'static str {
+    if device.driver == Driver::IntelCpu { include_str!("intel_pipes.cl") } else { "" }
+}
+
+/// What goes in front of a program in which `hetero_offset_{kernel}` calls `kernel`. Oclgrind gives
+/// a kernel only the `local` variables of functions whose names start with its own.
+pub fn before_wrapping(device: &Features, kernel: &str) -> String {
+    match device.driver {
+        Driver::Oclgrind => {
+            format!("#pragma redefine_extname {kernel} hetero_offset_{kernel}_wrapped\n")
+        }
+        _ => String::new(),
+    }
+}
+
+/// Oclgrind cannot run all that its own optimiser or inliner makes of an op.
+pub fn options_for_ops(device: &Features) -> &'static str {
+    if device.driver == Driver::Oclgrind { "-cl-opt-disable -DFUNCTION=static" } else { "" }
+}
+
+/// Some drivers count their warnings aloud on standard error.
+pub fn quietly(options: &str) -> String {
+    if options.contains("-Werror") { options.into() } else { format!("-w {options}") }
+}
+
+/// The lines of a compiler's `log` without its remarks. Oclgrind's ignore the `#line` marks of
+/// `code`, so this applies them.
+pub fn messages(log: &str, code: &str) -> impl Iterator<Item = String> {
+    let relocate = move |message: &str| {
+        let (line, rest) = message.strip_prefix("input.cl:")?.split_once(':')?;
+        let before: Vec<_> =
+            code.lines().take(line.parse::<usize>().ok()?.checked_sub(1)?).collect();
+        let mut marks = before.iter().rev().enumerate();
+        let (since, mark) = marks.find_map(|(at, it)| Some((at, it.strip_prefix("#line ")?)))?;
+        let (first, file) = mark.split_once(' ')?;
+        Some(format!("{}:{}:{rest}", file.trim_matches('"'), first.parse::<usize>().ok()? + since))
+    };
+    let lines = log.lines().filter(|line| !line.starts_with("remark:"));
+    lines.map(move |line| relocate(line).unwrap_or_else(|| line.into()))
+}
+
+/// PoCL renames a kernel that is named like a built-in function.
+pub fn spellings(kernel: &str) -> [String; 2] {
+    [kernel.into(), format!("_cl_{kernel}")]
+}
+
+/// The group to launch with. PoCL counts groups in 32 bits, and aborts if it has to choose among
+/// groups of under 8, so where either could matter, it gets the largest that divides the grid.
+#[inline]
+pub fn group(
+    device: &Device,
+    kernel: &KernelLimits,
+    grid: &CheckedGrid,
+) -> Result<Option<[usize; 3]>> {
+    const MOST: usize = u32::MAX as usize;
+    let items: usize = grid.size.iter().product();
+    if device.queue().features.driver != Driver::PoclCpu
+        || (items <= MOST && kernel.largest_group >= 8)
+    {
+        return Ok(grid.group);
+    }
+    let mut room = kernel.largest_group;
+    let group = grid.group.unwrap_or_else(|| {
+        grid.size.map(|side| {
+            let divisor = (1..=room).rfind(|&it| side.is_multiple_of(it)).unwrap_or(1);
+            room /= divisor;
+            divisor
+        })
+    });
+    let groups = items / group.iter().product::<usize>();
+    ensure!(
+        groups <= MOST,
+        InvalidInput,
+        "the grid has {groups} groups of {group:?}, but {device} runs at most {MOST}"
+    );
+    Ok(Some(group))
+}
+
+/// Drivers crash if the process ends while their threads still compile or run a kernel. A queue
+/// waits when it is dropped. For one that never is, each thread that launched on it waits when it
+/// ends. `atexit` would be too late: by then, the driver's compiler has freed some of its statics.
+#[inline]
+pub fn wait_at_end_of_thread(queue: &Arc<Handle>) {
+    thread_local! {
+        static USED: RefCell<UsedQueues> = const { RefCell::new(UsedQueues(Vec::new())) };
+    }
+    // This fails only in a destructor that runs after ours.
+    let _ = USED.try_with(|used| {
+        let UsedQueues(queues) = &mut *used.borrow_mut();
+        if !queues.iter().any(|known| known.as_ptr() == Arc::as_ptr(queue)) {
+            queues.retain(|known| known.strong_count() > 0);
+            queues.push(Arc::downgrade(queue));
+        }
+    });
+}
+
+struct UsedQueues(Vec<Weak<Handle>>);
+
+impl Drop for UsedQueues {
+    fn drop(&mut self) {
+        for queue in self.0.iter().filter_map(Weak::upgrade) {
+            let _ = call!(clFinish(queue.0));
+        }
+    }
+}
