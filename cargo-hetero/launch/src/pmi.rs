@@ -21,7 +21,8 @@ pub enum Pmi {
 
 impl Pmi {
     pub(crate) fn choose(srun: &Path, library: &Library) -> Self {
-        if let Some(chosen) = setting(CHOICE) {
+        // Inside a step, it is Slurm that has set the variable, for whatever that step runs.
+        if let (Some(chosen), None) = (setting(CHOICE), setting("SLURM_STEP_ID")) {
             return Self::Named(chosen);
         }
         let usual = match library.family() {

@@ -65,6 +65,8 @@ fn the_user_can_choose_the_plugin() {
         let command = line.succeeds();
         assert!(command.contains("--mpi=pmi2") && !command.contains("pmix"), "{command}");
     }
+    let in_a_shell = dry_run().env("SLURM_MPI_TYPE", "pmi2").env("SLURM_STEP_ID", "0");
+    assert_says(&in_a_shell.succeeds(), &["--mpi=pmix"]);
 }
 
 #[test]
