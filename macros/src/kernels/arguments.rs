@@ -1,7 +1,5 @@
 //! What stands in the attribute's parentheses.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::Span;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
@@ -13,19 +11,16 @@ const EXPECTED: &str = "expected a file name, `source = \"...\"`, `include = [..
 
 #[derive(Default)]
 pub struct Arguments {
-    pub parts: Vec<Part>,
+    pub parts: Vec<SourceArgument>,
     pub include: Vec<LitStr>,
-    /// `#define` lines, which go in front of the source, where no quoting can change them.
-    pub defines: String,
-    /// The defines that Rust sees too.
-    pub constants: BTreeMap<String, usize>,
+    pub defines: Vec<Define>,
     /// For the device's compiler, without `-cl-std`.
     pub options: Vec<String>,
     pub standard: Option<String>,
     pub skip: Vec<Ident>,
 }
 
-pub enum Part {
+pub enum SourceArgument {
     File(LitStr),
     Inline(LitStr),
 }
@@ -34,21 +29,26 @@ impl Arguments {
     /// Where errors in the OpenCL source are shown.
     pub fn span(&self) -> Span {
         match self.parts.first() {
-            Some(Part::File(literal) | Part::Inline(literal)) => literal.span(),
+            Some(SourceArgument::File(literal) | SourceArgument::Inline(literal)) => literal.span(),
             None => Span::call_site(),
         }
     }
 
+    /// What follows each `-D` among the options: `NAME`, `NAME=value` or `NAME(x)=value`.
+    pub fn defined_by_options(&self) -> impl Iterator<Item = &str> {
+        self.options.iter().filter_map(|option| option.strip_prefix("-D"))
+    }
+
     fn parse_one(&mut self, input: ParseStream) -> syn::Result<()> {
         if input.peek(LitStr) {
-            self.parts.push(Part::File(input.parse()?));
+            self.parts.push(SourceArgument::File(input.parse()?));
             return Ok(());
         }
         let key: Ident = input.parse().map_err(|error| Error::new(error.span(), EXPECTED))?;
         let text = || input.parse::<Token![=]>().and_then(|_| input.parse::<LitStr>());
         let list;
         match key.to_string().as_str() {
-            "source" => self.parts.push(Part::Inline(text()?)),
+            "source" => self.parts.push(SourceArgument::Inline(text()?)),
             "options" => self.add_options(&text()?)?,
             "include" if input.peek2(token::Bracket) => {
                 input.parse::<Token![=]>()?;
@@ -58,15 +58,7 @@ impl Arguments {
             "include" => self.include.push(text()?),
             "define" => {
                 parenthesized!(list in input);
-                for (name, value) in list.parse_terminated(define, Token![,])? {
-                    self.defines += &format!("#define {name} {value}\n");
-                    // Capitals cannot clash with the names that the bindings use.
-                    let is_constant =
-                        name.starts_with(char::is_uppercase) && name == name.to_uppercase();
-                    // C would read a leading zero as octal.
-                    let number = value.parse::<usize>().ok().filter(|it| it.to_string() == value);
-                    self.constants.extend(number.filter(|_| is_constant).map(|it| (name, it)));
-                }
+                self.defines.extend(list.parse_terminated(Define::parse, Token![,])?);
             }
             "skip" => {
                 parenthesized!(list in input);
@@ -86,6 +78,11 @@ impl Arguments {
                 Some(_) => return refuse("`-cl-std` must be `CL1.2`, `CL2.0` or `CL3.0`"),
                 None if option.starts_with("-I") => {
                     return refuse("`-I` needs the files at run time: use `include = [...]`");
+                }
+                None if option.starts_with("-include") || option.starts_with("-imacros") => {
+                    return refuse(
+                        "this option needs a file at run time: name it among the sources",
+                    );
                 }
                 // The name may follow after a space.
                 None => match self.options.last_mut() {
@@ -114,35 +111,56 @@ impl Parse for Arguments {
     }
 }
 
-/// `NAME` or `NAME = literal`, as a name and C text.
-fn define(input: ParseStream) -> syn::Result<(String, String)> {
-    let name = Ident::parse_any(input)?.unraw().to_string();
-    if input.parse::<Option<Token![=]>>()?.is_none() {
-        return Ok((name, "1".into()));
+/// `NAME` or `NAME = literal`.
+pub struct Define {
+    pub name: String,
+    /// As C text.
+    pub value: String,
+    whole_number: Option<usize>,
+}
+
+impl Define {
+    /// Its value, if Rust sees it too. Capitals cannot clash with the names that the bindings use.
+    pub fn constant(&self) -> Option<usize> {
+        let name = &self.name;
+        self.whole_number
+            .filter(|_| name.starts_with(char::is_uppercase) && *name == name.to_uppercase())
     }
-    let literal: Lit = input.parse()?;
-    let value = match &literal {
-        Lit::Str(text) => text.value(),
-        Lit::Bool(flag) => u8::from(flag.value).to_string(),
-        Lit::Int(number) if number.suffix().starts_with('u') => {
-            format!("{}u", number.base10_digits())
+}
+
+impl Parse for Define {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let name = Ident::parse_any(input)?.unraw().to_string();
+        if input.parse::<Option<Token![=]>>()?.is_none() {
+            return Ok(Self { name, value: "1".into(), whole_number: Some(1) });
         }
-        Lit::Int(number) if number.suffix() == "f32" => format!("{}.0f", number.base10_digits()),
-        Lit::Int(number) if number.suffix() == "f64" => format!("{}.0", number.base10_digits()),
-        Lit::Int(number) => number.base10_digits().into(),
-        Lit::Float(number) if matches!(number.suffix(), "f32" | "f") => {
-            format!("{}f", number.base10_digits())
-        }
-        Lit::Float(number) => number.base10_digits().into(),
-        _ => {
-            return Err(Error::new(
-                literal.span(),
-                "expected a number, a `bool`, or C text in a string",
-            ));
-        }
-    };
-    if value.contains(['\n', '\r', '\0']) || value.trim_end().ends_with('\\') {
-        return Err(Error::new(literal.span(), "a macro's value must be one line"));
+        let literal: Lit = input.parse()?;
+        let refuse = |message| Err(Error::new(literal.span(), message));
+        let (value, whole_number) = match &literal {
+            Lit::Str(text) => {
+                let text = text.value();
+                if text.contains(['\n', '\r', '\0']) || text.trim_end().ends_with('\\') {
+                    return refuse("a macro's value must be one line");
+                }
+                // C would read a leading zero as octal.
+                let number = text.parse().ok().filter(|it: &usize| it.to_string() == text);
+                (text, number)
+            }
+            Lit::Bool(flag) => (u8::from(flag.value).to_string(), Some(flag.value.into())),
+            Lit::Int(number) => match (number.base10_digits(), number.suffix()) {
+                (digits, "f32") => (format!("{digits}.0f"), None),
+                (digits, "f64") => (format!("{digits}.0"), None),
+                (digits, suffix) => {
+                    let unsigned = if suffix.starts_with('u') { "u" } else { "" };
+                    (format!("{digits}{unsigned}"), number.base10_parse().ok())
+                }
+            },
+            Lit::Float(number) => {
+                let single = if matches!(number.suffix(), "f32" | "f") { "f" } else { "" };
+                (format!("{}{single}", number.base10_digits()), None)
+            }
+            _ => return refuse("expected a number, a `bool`, or C text in a string"),
+        };
+        Ok(Self { name, value, whole_number })
     }
-    Ok((name, value))
 }

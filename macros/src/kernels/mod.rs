@@ -10,9 +10,8 @@ use quote::quote;
 use syn::{Item, ItemMod};
 
 use arguments::Arguments;
-use bind::imports::Request;
+use bind::imports::DefinitionRequest;
 use bind::{expand, shared};
-use opencl::program;
 
 pub fn attribute(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let expected = |span| syn::Error::new(span, "expected a module with braces: `mod name {}`");
@@ -20,19 +19,19 @@ pub fn attribute(arguments: TokenStream, item: TokenStream) -> syn::Result<Token
     let Some((_, items)) = &mut module.content else { return Err(expected(module.ident.span())) };
     syn::parse2::<Arguments>(arguments.clone())?;
 
-    let request = Request::new(module.ident.clone(), arguments, items)?;
+    let request = DefinitionRequest::new(module.ident.clone(), arguments, items)?;
     items.push(Item::Verbatim(request.start()));
     Ok(quote!(#module))
 }
 
 /// Runs in the module each time a shared type's macro has added its definition to the request.
 pub fn resume(request: TokenStream) -> syn::Result<TokenStream> {
-    let request: Request = syn::parse2(request)?;
+    let request: DefinitionRequest = syn::parse2(request)?;
     if let Some(next) = request.ask_next() {
         return Ok(next);
     }
     let arguments: Arguments = syn::parse2(request.arguments.clone())?;
     let shared = shared::declare(&request.definitions()?)?;
-    let program = program::read(&arguments, &shared)?;
-    Ok(expand::bindings(&request.module, &arguments, &program))
+    let bindings = opencl::read(&request.module, &arguments, &shared)?;
+    Ok(expand::module_items(&request.module, &arguments, &bindings))
 }

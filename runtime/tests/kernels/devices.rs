@@ -128,24 +128,33 @@ fn a_device_without_double() {
     });
 }
 
+const PAST_I32: usize = (1 << 31) + 5;
+
 #[test]
-fn more_than_two_gibibytes_work_or_name_the_limit() -> Result<()> {
-    const LEN: usize = (1 << 31) + 5;
-    let device = Device::new()?;
-    let too_many = DeviceVec::<u8>::with_capacity(&device, 1 << 50);
-    refused(too_many, ErrorKind::Length, &["1125899906842624 bytes", "at most"]);
-    let mut values = match DeviceVec::from_elem(&device, 7, LEN) {
-        Ok(values) => values,
-        small => {
-            refused(small, ErrorKind::Length, &["2147483653 bytes", "at most"]);
-            return Ok(());
-        }
-    };
-    let kernels = source::load(&device)?;
-    unsafe { kernels.number(1, &mut values, LEN as u64 - 4)? };
-    unsafe { kernels.number(2, &mut values.slice_mut(LEN - 2..), 0)? };
-    assert_eq!(values.slice(LEN - 5..).to_vec()?, [7, 1, 7, 1, 2]);
-    Ok(())
+fn an_allocation_past_the_devices_limit_names_it() {
+    // PoCL then has one gibibyte, and allocates a quarter of that at once.
+    let variables = vec![("HETERO_DEVICE", "Portable".into()), ("POCL_MEMORY_LIMIT", "1".into())];
+    within(Some(variables), || {
+        let too_many = DeviceVec::from_elem(&Device::new()?, 7_u8, PAST_I32);
+        refused(too_many, ErrorKind::Length, &["2147483653 bytes", "at most 268435456"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn more_than_two_gibibytes_work() {
+    // Intel's runtime can be told its limit, which otherwise follows the machine's memory.
+    let limit = ("CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE", "3GB".into());
+    within(drivers::intel("auto").map(|it| [it, vec![limit]].concat()), || {
+        let device = Device::new()?;
+        let mut values = DeviceVec::from_elem(&device, 7, PAST_I32)?;
+        let kernels = source::load(&device)?;
+        unsafe { kernels.number(1, &mut values, PAST_I32 as u64 - 4)? };
+        unsafe { kernels.number(2, &mut values.slice_mut(PAST_I32 - 2..), 0)? };
+        assert_eq!(values.slice(PAST_I32 - 5..).to_vec()?, [7, 1, 7, 1, 2]);
+        assert_eq!(values.slice(..5).to_vec()?, [7; 5]);
+        Ok(())
+    });
 }
 
 #[test]

@@ -6,8 +6,10 @@
 #[path = "../drivers/mod.rs"]
 mod drivers;
 
+mod attributes;
 mod buffers;
 mod devices;
+mod generated;
 mod images;
 mod launches;
 mod project;
@@ -27,7 +29,15 @@ fn refused<T>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
 mod again {
     use crate::drivers::{self, rerun};
 
-    const PORTABLE: [&str; 5] = ["buffers::", "images::", "launches::", "sources::", "types::"];
+    const PORTABLE: [&str; 7] = [
+        "attributes::a_required_group",
+        "buffers::",
+        "generated::",
+        "images::",
+        "launches::",
+        "sources::",
+        "types::",
+    ];
 
     #[test]
     fn on_intels_runtime() {

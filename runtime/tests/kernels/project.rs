@@ -26,7 +26,7 @@ const SOURCE: &[u8] = b"\xef\xbb\xbf#include \"the header.h\"\r\n\
     #define TWICE(x) \\\r\n (2 * x)\r\n\
     /** Caf\xe9 [a] <b>\r\n *\r\n *     not_a_doctest();\r\n */\r\n\
     kernel void report(global int *out_values) {\r\n\
-    out_values[0] = TWICE(VALUE); out_values[1] = (uchar)\"\xe9\"[0]; out_values[2] = __LINE__;\r\n\
+    out_values[0] = TWICE(VALUE); out_values[1] = (uchar)\"\\xe9\"[0]; out_values[2] = __LINE__;\r\n\
     } // \xff";
 
 #[test]
@@ -56,7 +56,12 @@ fn files_are_embedded_and_an_edit_rebuilds() {
     let header = "shared headers/the header.h";
     let too_long = vec![b'\n'; 9 << 20];
     let utf16 = b"\xff\xfe#\0d\0";
-    for (text, words) in [(&too_long[..], "limit of 8 MiB"), (utf16, "save it as UTF-8")] {
+    let latin1 = b"#define VALUE sizeof(\"caf\xe9\")";
+    for (text, words) in [
+        (&too_long[..], "limit of 8 MiB"),
+        (utf16, "save it as UTF-8"),
+        (latin1, "1:22: this string is not valid UTF-8"),
+    ] {
         write(header, text);
         let stderr = capture(cargo("build"), LIMIT).unwrap().stderr;
         assert!(stderr.contains(words) && stderr.contains("the header.h"), "{stderr}");

@@ -1,6 +1,8 @@
 //! The macro's arguments, includes and names.
 
-use hetero::{Device, DeviceVec, Result};
+use hetero::{Device, DeviceVec, ErrorKind, Result};
+
+use crate::refused;
 
 #[hetero::kernels(
     "tests/kernels/files/first.cl",
@@ -36,6 +38,28 @@ fn a_device_may_include_what_clang_did_not() -> Result<()> {
     let mut value = DeviceVec::from_elem(&device, 0, 1)?;
     unsafe { branches::load(&device)?.choose(1, &mut value)? };
     assert_eq!(value.get(0)?, 112);
+    Ok(())
+}
+
+#[hetero::kernels("tests/kernels/files/branches/named.cl", options = "-cl-std=CL2.0")]
+mod named {}
+
+#[test]
+fn a_device_that_names_another_file_by_a_macro_is_an_error() -> Result<()> {
+    let words = ["named.cl:4:", "`HEADER` must be the same"];
+    refused(named::load(&Device::new()?), ErrorKind::Build, &words);
+    Ok(())
+}
+
+#[hetero::kernels("tests/kernels/files/directives.cl", define(WIDTH = 8_usize))]
+mod directives {}
+
+#[test]
+fn directives_are_read_as_c_reads_them_and_lines_keep_their_numbers() -> Result<()> {
+    let device = Device::new()?;
+    let mut value = DeviceVec::from_elem(&device, 0, 1)?;
+    unsafe { directives::load(&device)?.lexed(1, &mut value)? };
+    assert_eq!((value.get(0)?, directives::WIDTH), (1413, 8));
     Ok(())
 }
 

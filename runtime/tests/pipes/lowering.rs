@@ -79,28 +79,3 @@ fn the_drivers_messages_keep_the_line_numbers() -> Result<()> {
     );
     Ok(())
 }
-
-#[hetero::kernels(
-    options = "-cl-std=CL2.0",
-    source = "
-    #define COUNT_IF_VALID(p) get_pipe_max_packets(p) * is_valid_reserve_id(CLK_NULL_RESERVE_ID)
-    #if defined(__opencl_c_pipes)
-    kernel void ask(read_only pipe uint p, global int *answer) {
-        *answer = is_valid_reserve_id(CLK_NULL_RESERVE_ID) + COUNT_IF_VALID(p);
-    }
-    #endif
-"
-)]
-mod null {}
-
-#[test]
-fn the_emulated_null_reservation_is_not_valid() -> Result<()> {
-    let device = Device::new()?;
-    // Intel's compiler crashes on the native one.
-    if !device.info().native_pipes {
-        let (mut pipe, mut answer) = (Pipe::new(&device, 1)?, DeviceVec::from_elem(&device, 7, 1)?);
-        unsafe { null::load(&device)?.ask(1, pipe.reader(), &mut answer)? };
-        assert_eq!(answer.get(0)?, 0);
-    }
-    Ok(())
-}

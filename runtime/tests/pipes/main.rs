@@ -7,6 +7,7 @@
 #[path = "../drivers/mod.rs"]
 mod drivers;
 
+mod emulated;
 mod limits;
 mod lowering;
 mod model;
@@ -19,25 +20,25 @@ mod again {
 
     use crate::drivers::{self, Variables, rerun};
 
-    fn all_tests(variables: Option<Variables>) {
+    fn all_tests(variables: Option<Variables>, more: &[&str]) {
         // Oclgrind cannot take launches from several threads.
-        let arguments = ["--skip", "again::", "--test-threads=1"];
+        let arguments = [&["--skip", "again::", "--test-threads=1"], more].concat();
         variables.into_iter().for_each(|variables| rerun(variables, &arguments));
     }
 
     #[test]
     fn with_native_pipes() {
-        all_tests(drivers::intel("auto"));
+        all_tests(drivers::intel("auto"), &["--skip", "emulated::"]);
     }
 
     #[test]
     fn emulated_on_the_same_driver() {
-        all_tests(drivers::intel("emulated"));
+        all_tests(drivers::intel("emulated"), &[]);
     }
 
     #[test]
     fn under_oclgrind() {
-        all_tests(drivers::oclgrind());
+        all_tests(drivers::oclgrind(), &[]);
     }
 
     fn expect_pipes(native: bool) -> hetero::Result<()> {

@@ -35,3 +35,20 @@ fn atomics_hold_under_contention() -> Result<()> {
     assert_eq!(out.to_vec()?, [1, 32, sum, -1023, 1023, 0xff, 0xf0, 2048, 5, 4, 0, 1536]);
     Ok(())
 }
+
+#[hetero::kernels(source = "
+    kernel void is_native(global atomic_int *out) {
+        atomic_store(out, !__builtin_types_compatible_p(atomic_int, int));
+    }
+")]
+mod only_atomics {}
+
+#[test]
+fn a_device_with_c11_atomics_uses_its_own() -> Result<()> {
+    let device = Device::new()?;
+    let mut out = DeviceVec::from_elem(&device, 7, 1)?;
+    unsafe { only_atomics::load(&device)?.is_native(1, &mut out)? };
+    let has_them = !["Oclgrind", "rusticl"].contains(&device.info().platform.as_str());
+    assert_eq!(out.get(0)?, i32::from(has_them), "on {device}");
+    Ok(())
+}

@@ -1,27 +1,41 @@
 //! The bindings of a program that has been read and checked.
 
-use clang::Entity;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 
+use super::attributes::lints;
 use super::names::rust_ident;
-use super::signature::{Kernel, Kind, Space};
+use super::signature::{Access, Kernel, ParameterKind};
 use crate::kernels::arguments::Arguments;
-use crate::kernels::opencl::appendix;
-use crate::kernels::opencl::lower::{Lowered, Lowering};
-use crate::kernels::opencl::program::Program;
 
-pub fn bindings(module: &Ident, arguments: &Arguments, program: &Program) -> TokenStream {
-    let (source, items, lints) = (source(module, arguments, program), &program.items, lints());
-    let files = program.files.iter().map(|path| path.display().to_string());
+/// What a front end has made of a program.
+pub struct Bindings {
+    /// An expression for what the runtime builds.
+    pub source: TokenStream,
+    /// Every file that went into it.
+    pub files: Vec<PathBuf>,
+    pub kernels: Vec<Kernel>,
+    /// The mirrors of its types, and assertions about layouts.
+    pub items: TokenStream,
+    /// The names of the types in the module.
+    pub types: Vec<Ident>,
+}
+
+pub fn module_items(module: &Ident, arguments: &Arguments, bindings: &Bindings) -> TokenStream {
+    let (Bindings { source, files, kernels, items, types }, lints) = (bindings, lints());
+    let files = files.iter().map(|path| path.display().to_string());
     let mut names = Vec::<Ident>::new();
-    let methods = program.kernels.iter().enumerate().map(|(index, kernel)| {
+    let methods = kernels.iter().enumerate().map(|(index, kernel)| {
         let name = rust_ident(&kernel.name, |name| names.iter().any(|taken| taken.unraw() == name));
-        method(names.push_mut(name), index, kernel, &program.types)
+        method(names.push_mut(name), index, kernel, types)
     });
     let methods: Vec<_> = methods.collect();
-    let constants = arguments.constants.iter().map(|(name, value)| {
+    let constants = arguments.defines.iter().filter_map(|it| Some((&it.name, it.constant()?)));
+    let constants = BTreeMap::from_iter(constants).into_iter().map(|(name, value)| {
         let name = Ident::new(name, module.span());
         quote!(#lints pub const #name: ::core::primitive::usize = #value;)
     });
@@ -48,77 +62,6 @@ pub fn bindings(module: &Ident, arguments: &Arguments, program: &Program) -> Tok
         #lints
         impl Kernels {
             #(#methods)*
-        }
-    }
-}
-
-/// Names and comments come from C, and a program need not use every kernel.
-pub fn lints() -> TokenStream {
-    quote! {
-        #[allow(dead_code, missing_docs, nonstandard_style, private_interfaces, private_bounds, unreachable_pub)]
-        #[allow(clippy::all, clippy::pedantic, rustdoc::all)]
-    }
-}
-
-/// The entity's comment as plain text, so that none of it becomes a link or a doctest.
-pub fn docs(entity: Entity, otherwise: &str) -> TokenStream {
-    let escape = |c: char| if "\\`[]<>*_~#".contains(c) { format!("\\{c}") } else { c.into() };
-    let clean = |line: &str| {
-        let line = line
-            .trim()
-            .trim_end_matches("*/")
-            .trim_start_matches(['/', '*', '!', '<'])
-            .trim_end_matches('*');
-        line.trim().chars().map(escape).collect::<String>()
-    };
-    let comment = entity.get_comment().unwrap_or_default();
-    let text = comment.lines().map(clean).collect::<Vec<_>>().join("\n");
-    let text = if text.trim().is_empty() { otherwise } else { text.trim() };
-    quote!(#[doc = #text])
-}
-
-fn source(module: &Ident, arguments: &Arguments, program: &Program) -> TokenStream {
-    let text = |code: &str, lowered| {
-        let kernels = program.kernels.iter().map(|kernel| {
-            let (check, with_offsets) =
-                (appendix::check(kernel, lowered), appendix::with_offsets(kernel, lowered));
-            quote!(::hetero::__private::KernelSource { check: #check, with_offsets: #with_offsets })
-        });
-        quote!(::hetero::__private::Text { code: #code, kernels: &[#(#kernels),*] })
-    };
-    let lowered = program.lowerings.iter().map(|Lowering { without, outcome, .. }| {
-        let outcome = match outcome {
-            Err(reason) => quote!(Err(#reason)),
-            Ok(Lowered { text: code, variables }) => {
-                let text = text(code, true);
-                quote!(Ok((#text, #variables)))
-            }
-        };
-        quote! {
-            ::hetero::__private::Lowered {
-                without: &[#(#without),*],
-                outcome: ::core::result::Result::#outcome,
-            }
-        }
-    });
-    let kernels = program.kernels.iter().map(|Kernel { name, parameters, .. }| {
-        let parameters = parameters.iter().map(|parameter| &parameter.name);
-        quote!((#name, &[#(#parameters),*]))
-    });
-    let mut parameters = program.kernels.iter().flat_map(|kernel| &kernel.parameters);
-    let has_pipes = parameters.any(|parameter| matches!(parameter.kind, Kind::Pipe { .. }));
-    let has_variables = program.lowerings.iter().any(|it| it.has_variables);
-    let (name, options, original) =
-        (module.to_string(), arguments.options.join(" "), text(&program.text, false));
-    quote! {
-        ::hetero::__private::Source {
-            name: #name,
-            options: #options,
-            kernels: &[#(#kernels),*],
-            original: #original,
-            lowered: &[#(#lowered),*],
-            has_pipes: #has_pipes,
-            has_variables: #has_variables,
         }
     }
 }
@@ -160,28 +103,28 @@ fn method(name: &Ident, index: usize, kernel: &Kernel, types: &[Ident]) -> Token
 }
 
 /// The Rust type of a parameter, and the call that makes it an argument.
-fn parameter_type(kind: &Kind, name: &Ident) -> (TokenStream, TokenStream) {
+fn parameter_type(kind: &ParameterKind, name: &Ident) -> (TokenStream, TokenStream) {
     match kind {
-        Kind::Value(bound) => (bound.rust.clone(), quote!(value(&#name))),
-        Kind::Pointer { space, element, .. } => {
+        ParameterKind::Value(bound) => (bound.rust.clone(), quote!(value(&#name))),
+        ParameterKind::Pointer { access, element, .. } => {
             let element = element.as_ref().map(|bound| &bound.rust);
             let of = element.map(|element| quote!(<Element = #element>));
-            match space {
-                Space::Read => (
+            match access {
+                Access::Read => (
                     quote!(&(impl ::hetero::Global #of + ?::core::marker::Sized)),
                     quote!(buffer(#name)),
                 ),
-                Space::Write => (
+                Access::Write => (
                     quote!(&mut (impl ::hetero::GlobalMut #of + ?::core::marker::Sized)),
                     quote!(buffer(#name)),
                 ),
-                Space::Local => {
+                Access::Local => {
                     let element = element.cloned().unwrap_or(quote!(impl ::hetero::Datatype));
                     (quote!(::hetero::Local<#element>), quote!(local(#name)))
                 }
             }
         }
-        Kind::Image { dimensions, writes, .. } => {
+        ParameterKind::Image { dimensions, writes, .. } => {
             let (mutability, dimensions) =
                 (writes.then(|| quote!(mut)), syn::Index::from(*dimensions));
             (
@@ -189,8 +132,8 @@ fn parameter_type(kind: &Kind, name: &Ident) -> (TokenStream, TokenStream) {
                 quote!(image(#name)),
             )
         }
-        Kind::Sampler => (quote!(&::hetero::image::Sampler), quote!(sampler(#name))),
-        Kind::Pipe { writes, packet } => match (writes, &packet.rust) {
+        ParameterKind::Sampler => (quote!(&::hetero::image::Sampler), quote!(sampler(#name))),
+        ParameterKind::Pipe { writes, packet } => match (writes, &packet.rust) {
             (true, packet) => (quote!(::hetero::PipeWriter<'_, #packet>), quote!(writer(#name))),
             (false, packet) => (quote!(::hetero::PipeReader<'_, #packet>), quote!(reader(#name))),
         },

@@ -10,7 +10,7 @@ use syn::{DeriveInput, Ident, Item, UseTree};
 
 use crate::errors::Errors;
 
-pub struct Request {
+pub struct DefinitionRequest {
     pub module: Ident,
     pub arguments: TokenStream,
     /// The names of the types within the module.
@@ -19,7 +19,7 @@ pub struct Request {
     answers: Vec<Group>,
 }
 
-impl Request {
+impl DefinitionRequest {
     pub fn new(module: Ident, arguments: TokenStream, items: &[Item]) -> syn::Result<Self> {
         let (mut names, mut errors) = (Vec::new(), Errors::default());
         for item in items {
@@ -76,14 +76,14 @@ fn collect(tree: &UseTree, names: &mut Vec<Ident>, errors: &mut Errors) {
     }
 }
 
-impl ToTokens for Request {
+impl ToTokens for DefinitionRequest {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let Self { module, arguments, names, answers } = self;
         tokens.extend(quote!(#module (#arguments) [#(#names)*] #(#answers)*));
     }
 }
 
-impl Parse for Request {
+impl Parse for DefinitionRequest {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         fn all<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
             std::iter::from_fn(|| (!input.is_empty()).then(|| input.parse())).collect()

@@ -7,20 +7,21 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 
-use super::expand::{docs, lints};
+use super::attributes::{docs, lints};
 use super::names::rust_ident;
 use super::shared::{Contents, Shared};
-use super::types::{Bound, Record, Types, unqualified};
+use super::types::{BoundType, LayoutCheck, TypeBinder};
+use crate::kernels::source::spelling::unqualified;
 
 /// A field of a C struct.
 struct Member {
     name: String,
     offset: usize,
     size: usize,
-    bound: Bound,
+    bound: BoundType,
 }
 
-impl<'tu> Types<'_, 'tu> {
+impl<'tu> TypeBinder<'_, 'tu> {
     /// Notes a Rust type that was declared to the kernels, and asserts that clang understood it.
     pub fn bind_shared(&mut self, typedef: Entity<'tu>, shared: &Shared, ty: Type<'tu>) {
         let ident = &shared.ident;
@@ -39,7 +40,7 @@ impl<'tu> Types<'_, 'tu> {
         }
     }
 
-    pub fn mirror_record(&mut self, ty: Type<'tu>, hint: &str) -> Result<Bound, String> {
+    pub fn mirror_record(&mut self, ty: Type<'tu>, hint: &str) -> Result<BoundType, String> {
         let (declaration, ident) = self.name(ty, hint)?;
         let size = ty.get_sizeof().map_err(|_| format!("`{ident}` is declared but not defined"))?;
         let align = ty.get_alignof().unwrap_or(1);
@@ -93,7 +94,7 @@ impl<'tu> Types<'_, 'tu> {
     }
 
     /// A C enum can hold any integer, so its mirror is a number with named constants.
-    pub fn mirror_enum(&mut self, ty: Type<'tu>, hint: &str) -> Result<Bound, String> {
+    pub fn mirror_enum(&mut self, ty: Type<'tu>, hint: &str) -> Result<BoundType, String> {
         let (declaration, ident) = self.name(ty, hint)?;
         let integer =
             declaration.get_enum_underlying_type().ok_or(format!("`{ident}` is not defined"))?;
@@ -151,7 +152,7 @@ impl<'tu> Types<'_, 'tu> {
         ty: Type,
         members: &[Member],
         same: &TokenStream,
-    ) -> Bound {
+    ) -> BoundType {
         let typedef = self.typedefs.get(&declaration.get_canonical_entity()).cloned();
         let tagged =
             declaration.get_name().filter(|tag| is_identifier(tag)).map(|_| unqualified(ty));
@@ -168,7 +169,7 @@ impl<'tu> Types<'_, 'tu> {
         ty: Type,
         members: &[Member],
         same_contents: &TokenStream,
-    ) -> Bound {
+    ) -> BoundType {
         let (size, align) = (ty.get_sizeof().unwrap_or(0), ty.get_alignof().unwrap_or(1));
         let message = format!(
             "`{ident}` is laid out differently in Rust and in OpenCL C: check that the names of its fields' types \
@@ -181,17 +182,17 @@ impl<'tu> Types<'_, 'tu> {
         };
         let assertion = quote_spanned!(ident.span()=> ::core::assert!(#same, #message));
         self.items.extend(quote!(const _: () = #assertion;));
-        let check = c.as_ref().map(|c| device_check(c, size, members)).unwrap_or_default();
-        self.records.push(Record {
-            check,
+        let code = c.as_ref().map(|c| device_check(c, size, members)).unwrap_or_default();
+        self.layout_checks.push(LayoutCheck {
+            code,
             parts: members.iter().filter_map(|it| it.bound.record).collect(),
         });
-        Bound {
+        BoundType {
             rust: quote!(#ident),
             c,
             lengths: String::new(),
             align,
-            record: Some(self.records.len() - 1),
+            record: Some(self.layout_checks.len() - 1),
         }
     }
 }

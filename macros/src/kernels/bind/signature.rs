@@ -3,9 +3,10 @@
 use clang::{Entity, EntityKind, Type, TypeKind};
 use proc_macro2::TokenStream;
 
-use super::expand::docs;
-use super::types::{Bound, Types, is_write_end, unqualified};
-use crate::kernels::source::compiler::at;
+use super::attributes::docs;
+use super::types::{BoundType, TypeBinder};
+use crate::kernels::source::diagnostics::at;
+use crate::kernels::source::spelling::{is_write_end, unqualified};
 
 /// Address spaces, as libclang numbers them.
 pub const GLOBAL: usize = 1;
@@ -22,16 +23,16 @@ pub struct Kernel {
 
 pub struct Parameter {
     pub name: String,
-    pub kind: Kind,
+    pub kind: ParameterKind,
 }
 
-pub enum Kind {
-    Value(Bound),
+pub enum ParameterKind {
+    Value(BoundType),
     /// `element` is `None` for `void`.
     Pointer {
-        space: Space,
+        access: Access,
         qualifiers: String,
-        element: Option<Bound>,
+        element: Option<BoundType>,
     },
     Image {
         c: String,
@@ -41,12 +42,12 @@ pub enum Kind {
     Sampler,
     Pipe {
         writes: bool,
-        packet: Bound,
+        packet: BoundType,
     },
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Space {
+pub enum Access {
     Read,
     Write,
     Local,
@@ -64,7 +65,7 @@ pub fn is_kernel(function: &Entity) -> bool {
 /// An error names the parameter that cannot be bound, with its line of `text`.
 pub fn kernel<'tu>(
     function: Entity<'tu>,
-    types: &mut Types<'_, 'tu>,
+    types: &mut TypeBinder<'_, 'tu>,
     text: &str,
 ) -> Result<Kernel, String> {
     let name = function.get_name().unwrap_or_default();
@@ -93,9 +94,9 @@ pub fn kernel<'tu>(
     let mut reached: Vec<_> = parameters.iter().filter_map(|it| it.kind.bound()?.record).collect();
     let (mut next, mut layout_checks) = (0, String::new());
     while let Some(&record) = reached.get(next) {
-        layout_checks += &types.records[record].check;
+        layout_checks += &types.layout_checks[record].code;
         let new: Vec<_> =
-            types.records[record].parts.iter().filter(|it| !reached.contains(it)).collect();
+            types.layout_checks[record].parts.iter().filter(|it| !reached.contains(it)).collect();
         reached.extend(new);
         next += 1;
     }
@@ -107,8 +108,8 @@ pub fn kernel<'tu>(
     })
 }
 
-impl Kind {
-    fn bound(&self) -> Option<&Bound> {
+impl ParameterKind {
+    fn bound(&self) -> Option<&BoundType> {
         match self {
             Self::Value(bound) | Self::Pipe { packet: bound, .. } => Some(bound),
             Self::Pointer { element, .. } => element.as_ref(),
@@ -120,17 +121,17 @@ impl Kind {
 fn classify<'tu>(
     parameter: Entity<'tu>,
     ty: Type<'tu>,
-    types: &mut Types<'_, 'tu>,
+    types: &mut TypeBinder<'_, 'tu>,
     hint: &str,
-) -> Result<Kind, String> {
+) -> Result<ParameterKind, String> {
     let (written, name) =
         (types.without_sugar(parameter.get_type().unwrap_or(ty)), unqualified(ty));
     let kind = if let Some(pointee) = ty.get_pointee_type() {
-        let (space, mut qualifiers) = match pointee.get_address_space() {
-            GLOBAL if pointee.is_const_qualified() => (Space::Read, "global".to_owned()),
-            GLOBAL => (Space::Write, "global".to_owned()),
-            CONSTANT => (Space::Read, "constant".to_owned()),
-            LOCAL => (Space::Local, "local".to_owned()),
+        let (access, mut qualifiers) = match pointee.get_address_space() {
+            GLOBAL if pointee.is_const_qualified() => (Access::Read, "global".to_owned()),
+            GLOBAL => (Access::Write, "global".to_owned()),
+            CONSTANT => (Access::Read, "constant".to_owned()),
+            LOCAL => (Access::Local, "local".to_owned()),
             _ => return Err("a pointer must be `global`, `constant` or `local`".into()),
         };
         qualifiers += if pointee.is_const_qualified() { " const" } else { "" };
@@ -139,15 +140,15 @@ fn classify<'tu>(
         let element = (pointee.get_kind() != TypeKind::Void)
             .then(|| types.bind(element, hint))
             .transpose()?;
-        Kind::Pointer { space, qualifiers, element }
+        ParameterKind::Pointer { access, qualifiers, element }
     } else if ty.get_kind() == TypeKind::Pipe {
-        Kind::Pipe { writes: is_write_end(ty), packet: types.bind_packet(parameter, ty)? }
+        ParameterKind::Pipe { writes: is_write_end(ty), packet: types.bind_packet(parameter, ty)? }
     } else if let Some(dimensions) = (1..=3).find(|n| name.ends_with(&format!(" image{n}d_t"))) {
-        Kind::Image { dimensions, writes: !name.contains("read_only"), c: name }
+        ParameterKind::Image { dimensions, writes: !name.contains("read_only"), c: name }
     } else if name == "sampler_t" {
-        Kind::Sampler
+        ParameterKind::Sampler
     } else {
-        Kind::Value(types.bind(written, hint)?)
+        ParameterKind::Value(types.bind(written, hint)?)
     };
     if kind.bound().is_some_and(|bound| bound.c.is_none()) {
         return Err("its type has no name: give it a `typedef`".into());

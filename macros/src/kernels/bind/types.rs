@@ -8,10 +8,11 @@ use quote::quote;
 
 use super::names::Scalar;
 use super::shared::Shared;
+use crate::kernels::source::spelling::{packet_name, unqualified};
 
 /// A type in both languages.
 #[derive(Clone)]
-pub struct Bound {
+pub struct BoundType {
     pub rust: TokenStream,
     /// Its C name, with no typedef in it that an `#if` could change, or `None` if it has no name.
     pub c: Option<String>,
@@ -19,35 +20,35 @@ pub struct Bound {
     pub lengths: String,
     /// The alignment that rustc gives it.
     pub align: usize,
-    /// Its entry in [`Types::records`], if it is made of a struct or enum.
+    /// Its entry in [`TypeBinder::layout_checks`], if it is made of a struct or enum.
     pub record: Option<usize>,
 }
 
-/// A struct or enum that a kernel's parameter reaches.
-pub struct Record {
+/// The check of a struct or enum that a kernel's parameter reaches.
+pub struct LayoutCheck {
     /// OpenCL C that compiles only if a device lays it out as clang did.
-    pub check: String,
-    /// The records that its fields reach.
+    pub code: String,
+    /// The checks of the types that its fields reach.
     pub parts: Vec<usize>,
 }
 
-pub struct Types<'a, 'tu> {
+pub struct TypeBinder<'a, 'tu> {
     shared: &'a [Shared],
     /// The first typedef of each struct and enum.
     pub typedefs: HashMap<Entity<'tu>, String>,
-    pub bound: HashMap<Entity<'tu>, Bound>,
-    pub records: Vec<Record>,
+    pub bound: HashMap<Entity<'tu>, BoundType>,
+    pub layout_checks: Vec<LayoutCheck>,
     /// The types that the module has.
     pub idents: Vec<Ident>,
     /// Mirrors and assertions.
     pub items: TokenStream,
 }
 
-impl<'a, 'tu> Types<'a, 'tu> {
+impl<'a, 'tu> TypeBinder<'a, 'tu> {
     pub fn new(top_level: &[Entity<'tu>], shared: &'a [Shared]) -> Self {
         let idents = shared.iter().map(|it| it.ident.clone()).collect();
-        let (typedefs, bound, records, items) = Default::default();
-        let mut types = Self { shared, typedefs, bound, records, idents, items };
+        let (typedefs, bound, layout_checks, items) = Default::default();
+        let mut types = Self { shared, typedefs, bound, layout_checks, idents, items };
         for typedef in top_level.iter().filter(|it| it.get_kind() == EntityKind::TypedefDecl) {
             let Some((name, ty)) = typedef.get_name().zip(typedef.get_typedef_underlying_type())
             else {
@@ -63,7 +64,7 @@ impl<'a, 'tu> Types<'a, 'tu> {
     }
 
     /// `hint` names a mirror whose C type has no name. An error says what cannot be bound.
-    pub fn bind(&mut self, ty: Type<'tu>, hint: &str) -> Result<Bound, String> {
+    pub fn bind(&mut self, ty: Type<'tu>, hint: &str) -> Result<BoundType, String> {
         let ty = self.without_sugar(ty);
         let known = ty.get_declaration().and_then(|it| self.bound.get(&it.get_canonical_entity()));
         if let Some(bound) = known {
@@ -83,7 +84,7 @@ impl<'a, 'tu> Types<'a, 'tu> {
                     ty.get_element_type().zip(ty.get_size()).ok_or_else(unknown)?;
                 let element = self.bind(element, hint)?;
                 let (rust, lengths) = (&element.rust, format!("[{len}]{}", element.lengths));
-                return Ok(Bound { rust: quote!([#rust; #len]), lengths, ..element });
+                return Ok(BoundType { rust: quote!([#rust; #len]), lengths, ..element });
             }
             // The bindings do not know the kind of a vector.
             TypeKind::ExtVector | TypeKind::Unexposed if canonical.get_size().is_some() => {
@@ -97,7 +98,7 @@ impl<'a, 'tu> Types<'a, 'tu> {
             }
             _ => scalar(&name).ok_or_else(unknown)?,
         };
-        Ok(Bound { rust, c: Some(c), lengths: String::new(), align, record: None })
+        Ok(BoundType { rust, c: Some(c), lengths: String::new(), align, record: None })
     }
 
     /// Binds the packet of a pipe that `declaration` names. libclang gives it only as text, or as a
@@ -106,7 +107,7 @@ impl<'a, 'tu> Types<'a, 'tu> {
         &mut self,
         declaration: Entity<'tu>,
         pipe: Type<'tu>,
-    ) -> Result<Bound, String> {
+    ) -> Result<BoundType, String> {
         let reference =
             declaration.get_children().into_iter().find(|it| it.get_kind() == EntityKind::TypeRef);
         match reference.and_then(|it| it.get_reference().zip(it.get_type())) {
@@ -117,7 +118,7 @@ impl<'a, 'tu> Types<'a, 'tu> {
             None => {
                 let name = packet_name(pipe.get_canonical_type());
                 let (c, rust) = scalar(&name).ok_or(format!("Rust has no type for `{name}`"))?;
-                Ok(Bound { rust, c: Some(c), lengths: String::new(), align: 1, record: None })
+                Ok(BoundType { rust, c: Some(c), lengths: String::new(), align: 1, record: None })
             }
         }
     }
@@ -153,30 +154,4 @@ fn scalar(name: &str) -> Option<(String, TokenStream)> {
         format!("{}{}", if atomic.is_some() { "atomic_" } else { "" }, scalar.c),
         scalar.rust_type(),
     ))
-}
-
-/// The type as clang prints it, without qualifiers and address spaces.
-pub fn unqualified(ty: Type) -> String {
-    const QUALIFIERS: [&str; 8] = [
-        "const",
-        "volatile",
-        "restrict",
-        "__private",
-        "__global",
-        "__local",
-        "__constant",
-        "__generic",
-    ];
-    let name = ty.get_display_name();
-    name.split(' ').filter(|word| !QUALIFIERS.contains(word)).collect::<Vec<_>>().join(" ")
-}
-
-/// The packet's type in a pipe type that has no typedef around it.
-pub fn packet_name(pipe: Type) -> String {
-    let name = unqualified(pipe);
-    name.split_once("pipe ").map_or(name.as_str(), |(_, packet)| packet).to_owned()
-}
-
-pub fn is_write_end(pipe: Type) -> bool {
-    unqualified(pipe).starts_with("write_only")
 }

@@ -1,8 +1,8 @@
-//! The OpenCL C that is appended to a program for each of its kernels.
+//! The OpenCL C that is appended to a program, and that no macro of the program reaches.
 
-use super::lower::{HIDDEN_ARGUMENTS, HIDDEN_PARAMETERS};
-use crate::kernels::bind::signature::{Kernel, Kind, Space};
-use crate::kernels::bind::types::Bound;
+use super::lower::{HIDDEN_ARGUMENTS, HIDDEN_PARAMETERS, InitialValue};
+use crate::kernels::bind::signature::{Access, Kernel, ParameterKind};
+use crate::kernels::bind::types::BoundType;
 
 /// Declares the kernel again with the types that clang saw, which is an error if the device's
 /// compiler saw others.
@@ -14,14 +14,15 @@ pub fn check(kernel: &Kernel, lowered: bool) -> String {
     format!("{}kernel void {}({list});\n", kernel.layout_checks, kernel.name)
 }
 
-/// A kernel that moves each buffer's pointer by an offset in bytes, and calls this one.
-pub fn with_offsets(kernel: &Kernel, lowered: bool) -> String {
+/// A kernel that moves each buffer's pointer by an offset in bytes, and calls this one. Empty if
+/// there is no buffer. It comes in two halves, between which the runtime puts attributes.
+pub fn wrapper(kernel: &Kernel, wrapper_name: &str, lowered: bool) -> [String; 2] {
     let (mut parameters, mut arguments, mut buffers) = (Vec::new(), Vec::new(), 0);
     for (index, kind) in kernel.parameters.iter().map(|it| &it.kind).enumerate() {
         let name = format!("hetero_{index}");
         parameters.push(declare(kind, &name, lowered));
         arguments.push(match kind {
-            Kind::Pointer { space: Space::Read | Space::Write, qualifiers, .. } => {
+            ParameterKind::Pointer { access: Access::Read | Access::Write, qualifiers, .. } => {
                 let (pointer, offset) = (declare(kind, "", lowered), buffers);
                 buffers += 1;
                 format!("({pointer})(({qualifiers} char *){name} + hetero_offsets.bytes[{offset}])")
@@ -30,7 +31,7 @@ pub fn with_offsets(kernel: &Kernel, lowered: bool) -> String {
         });
     }
     if buffers == 0 {
-        return String::new();
+        return Default::default();
     }
     if lowered {
         parameters.push(HIDDEN_PARAMETERS.into());
@@ -39,24 +40,39 @@ pub fn with_offsets(kernel: &Kernel, lowered: bool) -> String {
     let (name, parameters, arguments) = (&kernel.name, parameters.join(", "), arguments.join(", "));
     // One argument holds all offsets, since drivers take time for each.
     let offsets = format!("struct hetero_offsets_{name}");
-    format!(
-        "{offsets} {{ ulong bytes[{buffers}]; }};\n\
-         kernel void hetero_offset_{name}({parameters}, {offsets} hetero_offsets) {{ {name}({arguments}); }}\n"
-    )
+    [
+        format!("{offsets} {{ ulong bytes[{buffers}]; }};\n"),
+        format!(
+            "kernel void {wrapper_name}({parameters}, {offsets} hetero_offsets) {{ {name}({arguments}); }}\n"
+        ),
+    ]
 }
 
-fn declare(kind: &Kind, name: &str, lowered: bool) -> String {
-    let c = |bound: &Bound| bound.c.clone().unwrap_or_default();
+/// A kernel that gives the variables of a lowered program their initial values, if any has one.
+pub fn initializer(name: &str, values: &[InitialValue]) -> String {
+    if values.is_empty() {
+        return String::new();
+    }
+    let copies = values.iter().map(|InitialValue { constant, offset, size }| {
+        format!("for (ulong i = 0; i < {size}; i++) to[{offset} + i] = ((constant char *)&{constant})[i];\n")
+    });
+    format!("kernel void {name}(global char *to) {{\n{}}}\n", String::from_iter(copies))
+}
+
+fn declare(kind: &ParameterKind, name: &str, lowered: bool) -> String {
+    let c = |bound: &BoundType| bound.c.clone().unwrap_or_default();
     match kind {
-        Kind::Value(bound) => format!("{} {name}", c(bound)),
-        Kind::Pointer { qualifiers, element: None, .. } => format!("{qualifiers} void *{name}"),
-        Kind::Pointer { qualifiers, element: Some(it), .. } => {
+        ParameterKind::Value(bound) => format!("{} {name}", c(bound)),
+        ParameterKind::Pointer { qualifiers, element: None, .. } => {
+            format!("{qualifiers} void *{name}")
+        }
+        ParameterKind::Pointer { qualifiers, element: Some(it), .. } => {
             format!("{qualifiers} {} (*{name}){}", c(it), it.lengths)
         }
-        Kind::Image { c, .. } => format!("{c} {name}"),
-        Kind::Sampler => format!("sampler_t {name}"),
-        Kind::Pipe { packet, .. } if lowered => format!("global {} *{name}", c(packet)),
-        Kind::Pipe { packet, writes } => {
+        ParameterKind::Image { c, .. } => format!("{c} {name}"),
+        ParameterKind::Sampler => format!("sampler_t {name}"),
+        ParameterKind::Pipe { packet, .. } if lowered => format!("global {} *{name}", c(packet)),
+        ParameterKind::Pipe { packet, writes } => {
             format!("{}_only pipe {} {name}", if *writes { "write" } else { "read" }, c(packet))
         }
     }

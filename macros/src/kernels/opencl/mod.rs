@@ -1,5 +1,9 @@
 //! The front end for OpenCL C.
 
-pub mod appendix;
-pub mod lower;
-pub mod program;
+mod appendix;
+mod dialect;
+mod embed;
+mod lower;
+mod read;
+
+pub use read::read;

@@ -3,14 +3,16 @@
 //! clang's preprocessor says which file each `#include` means. All other directives are kept for
 //! the device's compiler, which may take other branches, so their includes are embedded too.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use clang::{Entity, EntityKind};
 
 use super::compiler::Compiler;
-use super::text::{self, Directive, LIMIT, read, too_long};
+use super::file::{LIMIT, read, too_long};
+use super::lexer::{Directive, Lexed};
+use super::reserved;
 
 /// One file or inline text of a program.
 pub enum Piece {
@@ -18,18 +20,24 @@ pub enum Piece {
     Text { name: &'static str, text: String },
 }
 
-pub struct Flat {
+#[derive(Default)]
+pub struct FlatSource {
     pub text: String,
+    /// Every file that went into the text.
     pub files: Vec<PathBuf>,
+    /// The macros that it defines, in any branch.
+    pub macros: BTreeSet<String>,
+    /// The names that its `#if`s test.
+    pub tested: BTreeSet<String>,
+    /// The macros that named a file to include.
+    pub naming_files: BTreeSet<String>,
 }
 
 /// An `#include` that the preprocessor reached.
 struct Include {
     from: PathBuf,
-    /// The first and the last line of the directive, from 0.
-    lines: (usize, usize),
-    /// Where on its last line it ends.
-    end_column: usize,
+    /// From 0.
+    line: usize,
     /// `None` if it was not found.
     target: Option<PathBuf>,
 }
@@ -39,7 +47,7 @@ pub fn flatten(
     root: &Path,
     pieces: &[Piece],
     dirs: &[PathBuf],
-) -> Result<Flat, String> {
+) -> Result<FlatSource, String> {
     // Every piece is included from one outline, so that each file's own folder is searched first.
     let (mut outline, mut includes) = (String::new(), false);
     for piece in pieces {
@@ -51,25 +59,27 @@ pub fn flatten(
         let _ = writeln!(outline, "{in_outline}");
     }
     let pending = if includes { find_includes(compiler, &outline, dirs)? } else { VecDeque::new() };
-    let flat = Flat { text: String::new(), files: Vec::new() };
-    let mut joiner =
-        Joiner { root, dirs, pending, flat, open: Vec::new(), branches: vec![Vec::new()] };
+    let (flat, open, branches) = (FlatSource::default(), Vec::new(), vec![Vec::new()]);
+    let mut flattener = Flattener { compiler, root, dirs, pending, flat, open, branches };
 
     let mut first_line = 0;
     for piece in pieces {
         match piece {
             Piece::File(path) => {
-                let listed = joiner.pending.pop_front().and_then(|it| it.target);
-                joiner.include(listed.as_ref().unwrap_or(path))?;
+                let listed = flattener.pending.pop_front().and_then(|it| it.target);
+                flattener.include(listed.as_ref().unwrap_or(path))?;
                 first_line += 1;
             }
             Piece::Text { name, text } => {
-                joiner.append(name, &compiler.main, text, first_line, false)?;
+                let lexed = Lexed::new(compiler, text)?;
+                flattener.append(name, &compiler.main, text, first_line, &lexed)?;
                 first_line += text.split('\n').count();
             }
         }
     }
-    Ok(joiner.flat)
+    let mut flat = flattener.flat;
+    flat.text.insert_str(0, &reserved::before_source(&flat.macros));
+    Ok(flat)
 }
 
 fn find_includes(
@@ -81,12 +91,10 @@ fn find_includes(
     let unit = compiler.preprocess(outline, &flags)?;
     let describe = |directive: Entity| {
         let range = directive.get_range()?;
-        let (start, end) =
-            (range.get_start().get_file_location(), range.get_end().get_file_location());
+        let start = range.get_start().get_file_location();
         Some(Include {
             from: start.file.filter(|_| !range.is_in_system_header())?.get_path(),
-            lines: (start.line as usize - 1, end.line as usize - 1),
-            end_column: end.column as usize - 1,
+            line: start.line as usize - 1,
             target: directive.get_file().map(|file| file.get_path()),
         })
     };
@@ -97,32 +105,33 @@ fn find_includes(
         .collect())
 }
 
-struct Joiner<'a> {
+struct Flattener<'a> {
+    compiler: &'a Compiler<'a>,
     root: &'a Path,
     dirs: &'a [PathBuf],
     /// In the order that the preprocessor reached them.
     pending: VecDeque<Include>,
-    flat: Flat,
+    flat: FlatSource,
     /// The files that are being appended, outermost first.
     open: Vec<PathBuf>,
     /// For each open `#if` branch, the guarded files in it, which it need not hold twice.
     branches: Vec<Vec<PathBuf>>,
 }
 
-impl Joiner<'_> {
+impl Flattener<'_> {
     fn name(&self, path: &Path) -> String {
         path.strip_prefix(self.root).unwrap_or(path).display().to_string()
     }
 
     fn include(&mut self, path: &Path) -> Result<(), String> {
-        let (text, real) = (read(path)?, real(path));
-        let directives = text::directives(&text);
-        let (has_guard, is_once) =
-            (text::has_guard(&directives), directives.iter().any(|it| it.is_pragma_once()));
+        let real = real(path);
         if self.branches.iter().flatten().any(|it| *it == real) {
             return Ok(());
         }
-        if let Some(branch) = self.branches.last_mut().filter(|_| has_guard || is_once) {
+        let text = read(path)?;
+        let lexed = Lexed::new(self.compiler, &text)?;
+        let is_once = lexed.directives.iter().any(Directive::is_pragma_once);
+        if let Some(branch) = self.branches.last_mut().filter(|_| lexed.has_guard || is_once) {
             branch.push(real.clone());
         }
         // clang gives up at a depth of 200. A file may include itself a few times on purpose.
@@ -146,7 +155,7 @@ impl Joiner<'_> {
             );
         }
         self.open.push(real);
-        self.append(&self.name(path), path, &text, 0, has_guard)?;
+        self.append(&self.name(path), path, &text, 0, &lexed)?;
         self.open.pop();
         self.flat.text += if is_once { "\n#endif\n" } else { "" };
         Ok(())
@@ -159,61 +168,65 @@ impl Joiner<'_> {
         path: &Path,
         text: &str,
         first_line: usize,
-        has_guard: bool,
+        lexed: &Lexed,
     ) -> Result<(), String> {
+        lexed.check(name, text)?;
         let mark = |line: usize| format!("\n#line {} {}\n", line + 1, c_string(name));
         self.flat.text += &mark(0);
-        let (mut found, mut depth) = (None, -i32::from(has_guard));
-        for (number, (line, directive)) in text.split('\n').zip(text::directives(text)).enumerate()
-        {
-            self.follow_branches(directive, &mut depth);
-            let at = first_line + number;
-            found = found.or_else(|| {
-                match self.pending.pop_front_if(|next| next.from == path && next.lines.0 == at) {
-                    // A missing file is left for the parse that follows, which names its line.
-                    Some(reached) => Some((reached.target?, reached.lines.1, reached.end_column)),
-                    None => self.unreached(path, line, directive).map(|(it, end)| (it, at, end)),
-                }
-            });
-            if let Some((target, _, end_column)) = found.take_if(|(_, last, _)| *last == at) {
-                self.include(&target)?;
-                self.flat.text += &mark(number);
-                // What follows the file's name may start a comment that goes on.
-                self.flat.text +=
-                    line.get(end_column..).unwrap_or_default().trim_start_matches(|c| c != '/');
-            } else if directive.is_pragma_once() {
-                self.flat.text += line.trim_start_matches(|c| c != '/');
-            } else if found.is_none() {
-                self.flat.text += line;
+        let (mut done, mut depth) = (0, -i32::from(lexed.has_guard));
+        for directive @ Directive { range, line, .. } in &lexed.directives {
+            self.note(directive, &mut depth);
+            let target = self.target(path, first_line + line, directive, text);
+            let is_replaced = target.is_some() || directive.is_pragma_once();
+            // A branch that is skipped takes its marks with it, but its lines still count.
+            if is_replaced || done > 0 && directive.ends_branch() {
+                self.flat.text += &text[done..if is_replaced { range.start } else { range.end }];
+                target.iter().try_for_each(|target| self.include(target))?;
+                self.flat.text += &mark(line + text[range.clone()].matches('\n').count());
+                done = range.end;
             }
-            self.flat.text += "\n";
         }
+        self.flat.text += &text[done..];
+        self.flat.text += "\n";
         if self.flat.text.len() > LIMIT { Err(too_long(name)) } else { Ok(()) }
     }
 
     /// `depth` counts the open branches of one file, and is negative outside its guard.
-    fn follow_branches(&mut self, directive: Directive, depth: &mut i32) {
-        let starts_another = directive.name.starts_with("el");
-        if directive.name == "endif" || starts_another {
+    fn note(&mut self, directive: &Directive, depth: &mut i32) {
+        self.flat.macros.extend(directive.defined_macro().cloned());
+        if directive.ends_branch() {
             self.branches.truncate(self.branches.len() - usize::from(*depth > 0));
             *depth -= 1;
         }
-        if directive.opens_branch() || starts_another {
+        if directive.opens_branch() || directive.is_alternative() {
             *depth += 1;
             self.branches.extend((*depth > 0).then(Vec::new));
+            self.flat.tested.extend(directive.words.iter().cloned());
         }
     }
 
-    /// The file of an `#include` that clang did not reach, and the column where its name ends.
-    fn unreached(&self, from: &Path, line: &str, directive: Directive) -> Option<(PathBuf, usize)> {
-        let quoted =
-            directive.rest.strip_prefix(['"', '<']).filter(|_| directive.name == "include");
-        let (name, after) = quoted?.split_once(['"', '>'])?;
+    /// The file to embed for a directive at `line` of `from`. A missing one is left for the parse
+    /// that follows, which names its line.
+    fn target(
+        &mut self,
+        from: &Path,
+        line: usize,
+        directive: &Directive,
+        text: &str,
+    ) -> Option<PathBuf> {
+        let quoted = text[directive.operand..directive.range.end].strip_prefix(['"', '<']);
+        if let Some(reached) = self.pending.pop_front_if(|it| it.from == from && it.line == line) {
+            if quoted.is_none() {
+                self.flat.naming_files.extend(directive.words.iter().cloned());
+            }
+            return reached.target;
+        }
+        let (name, _) = quoted.filter(|_| directive.name == "include")?.split_once(['"', '>'])?;
         let mut dirs = from.parent().into_iter().chain(self.dirs.iter().map(PathBuf::as_path));
         let path = dirs.find_map(|dir| Some(dir.join(name)).filter(|it| it.is_file()))?;
         let is_known = self.branches.iter().flatten().any(|it| *it == real(&path));
         let can_embed = is_known || !self.open.contains(&real(&path)) && read(&path).is_ok();
-        can_embed.then(|| (path, line.len() - after.len()))
+        can_embed.then_some(path)
     }
 }
 

@@ -1,5 +1,11 @@
 //! From a program's files to one text, and from that to clang's syntax tree.
 
 pub mod compiler;
+pub mod diagnostics;
+pub mod edits;
+mod file;
 pub mod flatten;
-mod text;
+pub mod lexer;
+pub mod pins;
+pub mod reserved;
+pub mod spelling;

@@ -11,6 +11,7 @@ use crate::error::{Result, error};
 
 /// How much of a compiler's log an error shows.
 const LOG_LINES: usize = 40;
+const CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: u32 = 0x410A;
 
 /// What the driver's compiler made of a source.
 pub(in crate::device) struct Binary(Handle);
@@ -74,6 +75,35 @@ impl EntryPoint {
             required_group: (required[0] > 0).then_some(required),
             local_memory: property::<u64>(get(cl::CL_KERNEL_LOCAL_MEM_SIZE))? as usize,
         })
+    }
+
+    /// Those that decide how it is run, as C.
+    pub(super) fn attributes(&self, queue: &Queue) -> Result<String> {
+        let (kernel, device) = (self.0.0, queue.device.id());
+        let listed = cl3::kernel::get_kernel_data(kernel, cl::CL_KERNEL_ATTRIBUTES)
+            .map_err(|code| failure("clGetKernelInfo", code))?;
+        let listed = String::from_utf8_lossy(&listed);
+        let find =
+            |name| Some(listed[listed.find(name)?..].split_inclusive(')').next()?.to_owned());
+        let mut found =
+            Vec::from_iter(quirks::listed_attributes(&queue.features).iter().filter_map(find));
+        if queue.features.extensions.iter().any(|it| it == "cl_intel_required_subgroup_size") {
+            let name = CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL;
+            let lanes: usize = property(|size, to| {
+                call!(clGetKernelSubGroupInfo(
+                    kernel,
+                    device,
+                    name,
+                    0,
+                    null(),
+                    size,
+                    to,
+                    null_mut()
+                ))
+            })?;
+            found.extend((lanes > 1).then(|| format!("intel_reqd_sub_group_size({lanes})")));
+        }
+        Ok(found.iter().map(|attribute| format!("__attribute__(({attribute})) ")).collect())
     }
 
     /// A buffer arrives without its offset, which the kernel must get in another way.

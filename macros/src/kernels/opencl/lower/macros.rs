@@ -1,10 +1,13 @@
 //! Replaces uses of macros by their expansions, which clang's own preprocessor works out.
 
+use std::collections::BTreeSet;
+
 use clang::source::SourceRange;
 use clang::{EntityKind, TranslationUnit};
 
-use super::edits::{Edits, Tokens, span};
-use crate::kernels::source::compiler::{self, Compiler};
+use crate::kernels::source::compiler::Compiler;
+use crate::kernels::source::edits::{Edits, Tokens, span};
+use crate::kernels::source::{diagnostics, pins};
 
 const MARK: &str = "hetero expansion:";
 const SPELL: [&str; 2] =
@@ -33,10 +36,17 @@ pub fn hiding<'tu>(unit: &'tu TranslationUnit, places: &[usize]) -> Vec<SourceRa
 }
 
 /// libclang cannot print preprocessed text, but it reports `#pragma message`, which expands macros.
-pub fn expand(compiler: &Compiler, text: &str, uses: &[SourceRange]) -> Result<String, String> {
-    let mut asking = Edits::default();
+pub fn expand(
+    compiler: &Compiler,
+    unit: &TranslationUnit,
+    text: &str,
+    uses: &[SourceRange],
+) -> Result<String, String> {
+    let (mut asking, mut words) = (Edits::default(), BTreeSet::new());
     for &range in uses {
-        let call = Tokens::new(Some(range), text).line(span(range));
+        let tokens = Tokens::new(Some(range), text);
+        let call = tokens.line(span(range));
+        words.extend(tokens.from(0).map(|(_, token)| token.to_owned()));
         asking.insert(
             span(range).start,
             format!("\n#pragma message(\"{MARK}\" hetero_spell({call}))\n"),
@@ -44,15 +54,15 @@ pub fn expand(compiler: &Compiler, text: &str, uses: &[SourceRange]) -> Result<S
     }
     // The prelude gives this macro another value than clang's header does.
     let asking = format!("#undef CLK_NULL_RESERVE_ID\n{}", asking.apply(text));
-    let unit = compiler.preprocess(&asking, &SPELL.map(String::from))?;
-    let messages = unit.get_diagnostics().into_iter().map(|diagnostic| diagnostic.get_text());
+    let answer = compiler.preprocess(&asking, &SPELL)?;
+    let messages = answer.get_diagnostics().into_iter().map(|diagnostic| diagnostic.get_text());
     let mut expansions =
         messages.filter_map(|message| message.strip_prefix(MARK).map(String::from));
 
-    let mut edits = Edits::default();
+    let mut edits = pins::pin_macros(compiler, unit, text, words)?;
     for &range in uses {
         let unknown =
-            || compiler::at(range.get_start(), text, "this macro cannot be expanded by itself");
+            || diagnostics::at(range.get_start(), text, "this macro cannot be expanded by itself");
         edits.replace(span(range), format!(" {} ", expansions.next().ok_or_else(unknown)?));
     }
     Ok(edits.apply(text))

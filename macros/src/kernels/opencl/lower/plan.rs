@@ -3,13 +3,13 @@
 use clang::source::SourceRange;
 use clang::{Entity, EntityKind, TranslationUnit, TypeKind};
 
-use super::edits::{Edits, Tokens, name_offset, span_of};
 use super::variables::{Variables, is_variable};
 use super::{HIDDEN_ARGUMENTS, HIDDEN_PARAMETERS};
-use crate::kernels::bind::types::{is_write_end, packet_name};
-use crate::kernels::source::compiler;
+use crate::kernels::source::diagnostics;
+use crate::kernels::source::edits::{Edits, Tokens, name_offset, span_of};
+use crate::kernels::source::spelling::{is_write_end, packet_name};
 
-pub struct Plan<'a, 'tu> {
+pub struct EditPlan<'a, 'tu> {
     pub text: &'a str,
     pub tokens: Tokens<'a>,
     /// Valid only if no macro hides one of the `places`.
@@ -22,7 +22,7 @@ pub struct Plan<'a, 'tu> {
     refusals: Vec<String>,
 }
 
-impl<'a, 'tu> Plan<'a, 'tu> {
+impl<'a, 'tu> EditPlan<'a, 'tu> {
     pub fn new(unit: &'tu TranslationUnit, text: &'a str) -> Self {
         let root = unit.get_entity();
         let file = root.get_name().and_then(|path| unit.get_file(path));
@@ -51,18 +51,18 @@ impl<'a, 'tu> Plan<'a, 'tu> {
         plan
     }
 
-    /// The kernel that initialises the variables, and the bytes that they take.
-    pub fn finish(&mut self) -> Result<(String, usize), String> {
+    /// An error lists all that cannot be lowered.
+    pub fn check(&mut self) -> Result<(), String> {
         if self.refusals.is_empty() {
-            Ok(self.variables.initializer())
+            Ok(())
         } else {
-            Err(compiler::join(self.refusals.drain(..)))
+            Err(diagnostics::join(self.refusals.drain(..)))
         }
     }
 
     pub fn refuse(&mut self, entity: Entity, problem: &str) {
         self.refusals.extend(
-            entity.get_location().map(|location| compiler::at(location, self.text, problem)),
+            entity.get_location().map(|location| diagnostics::at(location, self.text, problem)),
         );
     }
 

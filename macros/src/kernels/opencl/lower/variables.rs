@@ -1,7 +1,8 @@
 //! Moves program-scope and `static` variables into one buffer.
 //!
 //! A declaration becomes an unused typedef, which keeps any struct that it defines. Its initial
-//! value becomes a `constant` at program scope, which a kernel copies to the buffer at `load`.
+//! value becomes a `constant` at program scope, which a kernel copies to the buffer before
+//! the first launch.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
@@ -9,20 +10,26 @@ use std::ops::Range;
 
 use clang::{Entity, EntityKind, EntityVisitResult, EvaluationResult, Type, TypeKind};
 
-use super::edits::{name_offset, span_of};
-use super::plan::Plan;
+use super::plan::EditPlan;
 use crate::kernels::bind::signature::GLOBAL;
-use crate::kernels::bind::types::unqualified;
+use crate::kernels::source::edits::{name_offset, span_of};
+use crate::kernels::source::spelling::unqualified;
 
 #[derive(Default)]
 pub struct Variables<'tu> {
     /// The offset in the buffer of each variable.
     offsets: HashMap<Entity<'tu>, usize>,
-    size: usize,
+    pub size: usize,
     /// Where the declarations start that have become typedefs. One may declare several variables.
     statements: HashSet<usize>,
-    /// The body of the kernel that sets the initial values.
-    copies: String,
+    pub initial_values: Vec<InitialValue>,
+}
+
+/// Bytes to copy from a `constant` to the buffer.
+pub struct InitialValue {
+    pub constant: String,
+    pub offset: usize,
+    pub size: usize,
 }
 
 pub fn is_variable(declaration: Entity) -> bool {
@@ -33,14 +40,6 @@ pub fn is_variable(declaration: Entity) -> bool {
 impl<'tu> Variables<'tu> {
     pub fn is_empty(&self) -> bool {
         self.offsets.is_empty()
-    }
-
-    pub fn initializer(&self) -> (String, usize) {
-        let kernel = format!(
-            "kernel void hetero_initialize(global char *hetero_variables) {{\n{}}}\n",
-            self.copies
-        );
-        (if self.copies.is_empty() { String::new() } else { kernel }, self.size)
     }
 
     /// The variable's offset and type, or `None` if its size is unknown.
@@ -61,7 +60,7 @@ impl<'tu> Variables<'tu> {
     }
 }
 
-impl<'tu> Plan<'_, 'tu> {
+impl<'tu> EditPlan<'_, 'tu> {
     pub fn reference(&mut self, expression: Entity<'tu>) {
         let Some(variable) = expression.get_reference().filter(|&it| is_variable(it)) else {
             return;
@@ -135,10 +134,14 @@ impl<'tu> Plan<'_, 'tu> {
             self.edits.replace(equals.start..span.end, "");
             let plain = ty.get_display_name().replace("__global", "").replace("volatile ", "");
             let _ = write!(after, " constant __typeof__({plain}) {constant} = {value};");
-            let _ = writeln!(
-                self.variables.copies,
-                "for (ulong i = 0; i < {size}; i++) hetero_variables[{offset} + i] = ((constant char *)&{constant})[i];"
-            );
+            // Its uses have become clang's value, which a device's macros must not change.
+            if let Some(folded) = self.integer_constant(variable, at) {
+                let _ = write!(
+                    after,
+                    " enum {{ hetero_same_{at} = {constant} == {folded} }}; typedef char hetero_{name}_is_the_same_on_every_device_{at}[hetero_same_{at} ? 1 : -1];"
+                );
+            }
+            self.variables.initial_values.push(InitialValue { constant, offset, size });
         }
         let end = span_of(item).end;
         let semicolon =

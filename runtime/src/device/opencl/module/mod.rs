@@ -23,6 +23,8 @@ pub struct Module {
     with_offsets: OnceLock<Result<Binary>>,
     /// The program-scope variables of a lowered program.
     variables: Option<DeviceVec<u8>>,
+    /// The kernel that sets them. It waits for the first launch, since `load` is safe.
+    initializer: Option<(Kernel, OnceLock<Result<()>>)>,
     device: Device,
 }
 
@@ -33,7 +35,7 @@ struct Bound {
 }
 
 impl Module {
-    /// Builds `source` for `device`, and gives its variables their initial values.
+    /// Builds `source` for `device`, and runs none of it.
     ///
     /// # Safety
     ///
@@ -53,12 +55,9 @@ impl Module {
         let kernels = kernels.collect::<Result<_>>()?;
         let variables =
             form.variables.map(|bytes| DeviceVec::from_elem(device, 0, bytes)).transpose()?;
-        if let (Some(variables), Some(kernel)) = (&variables, find("hetero_initialize", &[])?) {
-            // SAFETY: the kernel takes this one buffer, whose size the macro worked out with it.
-            unsafe { kernel.launch(device, 1.into(), [Argument::buffer(variables)].into_iter())? };
-        }
+        let initializer = find(source.initializer, &[])?.map(|it| (it, OnceLock::new()));
         let (with_offsets, device) = (OnceLock::new(), device.clone());
-        Ok(Self { source, form, kernels, binary, with_offsets, variables, device })
+        Ok(Self { source, form, kernels, binary, with_offsets, variables, initializer, device })
     }
 
     /// Queues kernel number `index`.
@@ -78,6 +77,12 @@ impl Module {
     /// As for `launch`.
     unsafe fn enqueue(&self, index: usize, grid: Grid, given: &[Argument]) -> Result<()> {
         let bound = self.kernels[index].as_ref().ok_or_else(|| self.absent())?;
+        if let (Some(variables), Some((kernel, done))) = (&self.variables, &self.initializer) {
+            let buffer = [Argument::buffer(variables)].into_iter();
+            // SAFETY: the kernel takes this one buffer, whose size the macro worked out with it.
+            done.get_or_init(|| unsafe { kernel.launch(&self.device, 1.into(), buffer) })
+                .clone()?;
+        }
         let hidden = (self.variables.as_ref())
             .map(|it| [Argument::buffer(it), Argument::local(Local::<u64>::new(1))]);
         let arguments = given.iter().chain(hidden.as_slice().as_flattened()).copied();
@@ -107,12 +112,13 @@ impl Module {
             true => &self.binary,
             false => self
                 .with_offsets
-                .get_or_init(|| self.form.build_with(&self.device, present, true))
+                .get_or_init(|| self.form.build_with(&self.device, present, Some(&self.binary)))
                 .as_ref()
                 .map_err(Clone::clone)?,
         };
-        let (name, parameters) = self.source.kernels[index];
-        let entry = binary.entry(&format!("hetero_offset_{name}"))?.ok_or_else(|| self.absent())?;
+        let (name, parameters) =
+            (self.form.text.kernels[index].wrapper_name, self.source.kernels[index].1);
+        let entry = binary.entry(name)?.ok_or_else(|| self.absent())?;
         let mut kernel = Kernel::new(&self.device, entry, parameters)?;
         // A slice may be launched in the same groups as a whole vector.
         kernel.limits = plain.limits;

@@ -4,6 +4,10 @@ use crate::Device;
 use crate::device::opencl::{Binary, quirks};
 use crate::error::{Error, ErrorKind, Result, error};
 
+/// The features of a device that needs no emulated atomics.
+const C11_ATOMICS: [&str; 2] =
+    ["__opencl_c_atomic_order_seq_cst", "__opencl_c_atomic_scope_device"];
+
 /// A program, as the macro left it.
 #[derive(Debug)]
 pub struct Source {
@@ -17,6 +21,8 @@ pub struct Source {
     pub original: Text,
     /// For devices without OpenCL 2.0's features. Empty if it is OpenCL C 1.2 already.
     pub lowered: &'static [Lowered],
+    /// The kernel that sets the variables of a lowered form, if any has an initial value.
+    pub initializer: &'static str,
     /// Whether a kernel takes a pipe, so that the form must match the device's pipes.
     pub has_pipes: bool,
     /// Whether there are program-scope variables.
@@ -37,13 +43,15 @@ pub struct Text {
 pub struct KernelSource {
     /// Declarations that compile only if the device sees the parameters and layouts that clang did.
     pub check: &'static str,
-    /// A kernel `hetero_offset_NAME`, which takes the byte offset of each buffer as well.
+    /// A kernel that takes the byte offset of each buffer as well, cut where its attributes go.
     /// Sub-buffers would not do, as they must start at a multiple of 128 bytes or more.
-    pub with_offsets: &'static str,
+    pub wrapper: [&'static str; 2],
+    /// No source can spell it.
+    pub wrapper_name: &'static str,
 }
 
 /// A program without OpenCL 2.0's features. Its kernels take two more arguments: a buffer of
-/// program-scope variables that `hetero_initialize` sets, and a word of local memory.
+/// program-scope variables, and a word of local memory.
 #[derive(Debug)]
 pub struct Lowered {
     /// The extensions that it takes a device to lack.
@@ -56,7 +64,7 @@ pub struct Lowered {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Form {
     source: &'static Source,
-    text: &'static Text,
+    pub text: &'static Text,
     standard: &'static str,
     /// Set if it is the lowered one.
     pub variables: Option<usize>,
@@ -70,9 +78,16 @@ impl Source {
         let build = |form: Form| Ok((form, form.build_checked(device)?));
         let has = |name: &&str| device.queue().features.extensions.iter().any(|it| it == name);
         let fitting = self.lowered.iter().filter(|it| !it.without.iter().any(has));
+        let needs_only_atomics = !self.has_pipes && !self.has_variables;
         let lowered = match fitting.max_by_key(|it| it.without.len()).map(|it| &it.outcome) {
             None => return build(Form { standard: "CL1.2", ..original }),
             _ if device.info().native_pipes => return build(original),
+            _ if needs_only_atomics
+                && C11_ATOMICS.iter().all(has)
+                && let Ok(built) = build(original) =>
+            {
+                return Ok(built);
+            }
             Some(Ok((text, bytes))) => build(Form { text, variables: Some(*bytes), ..original }),
             Some(Err(reason)) => Err(error!(
                 Unavailable,
@@ -95,17 +110,21 @@ impl Form {
 
     fn build_checked(self, device: &Device) -> Result<Binary> {
         let all = 0..self.text.kernels.len();
-        match self.build_with(device, all.clone(), self.is_whole()) {
+        let build = |kernels: Vec<usize>| match self.build_with(device, kernels.clone(), None)? {
+            plain if self.is_whole() => self.build_with(device, kernels, Some(&plain)),
+            plain => Ok(plain),
+        };
+        match build(all.clone().collect()) {
             Err(error) if error.kind() == ErrorKind::Build => {}
             built => return built,
         }
         // Either the source itself is refused, or an `#if` gave the device another program.
-        let alone = self.build_with(device, [], false).map_err(|error| explain(device, error))?;
+        let alone = self.build_with(device, [], None).map_err(|error| explain(device, error))?;
         let mut present = Vec::new();
         for index in all {
             present.extend(alone.entry(self.source.kernels[index].0)?.map(|_| index));
         }
-        self.build_with(device, present, self.is_whole()).map_err(|log| {
+        build(present).map_err(|log| {
             error!(
                 Mismatch,
                 "the compiler of {device} sees other parameters or layouts than clang did, so the bindings do not fit\n\
@@ -114,12 +133,13 @@ impl Form {
         })
     }
 
-    /// Builds the code with the checks of some kernels, and perhaps their forms with offsets.
+    /// Builds the code with the checks of some kernels, and with their wrappers if there is a
+    /// `plain` build to take their attributes from, which `#if`s may have chosen.
     pub fn build_with(
         self,
         device: &Device,
         kernels: impl IntoIterator<Item = usize>,
-        with_offsets: bool,
+        plain: Option<&Binary>,
     ) -> Result<Binary> {
         let (mut code, mut appendix) = (String::new(), String::new());
         if self.source.has_pipes && self.variables.is_none() {
@@ -128,9 +148,12 @@ impl Form {
         for index in kernels {
             let (name, kernel) = (self.source.kernels[index].0, &self.text.kernels[index]);
             appendix += kernel.check;
-            if with_offsets && !kernel.with_offsets.is_empty() {
-                code += &quirks::before_wrapping(&device.queue().features, name);
-                appendix += kernel.with_offsets;
+            if let Some(plain) = plain.filter(|_| kernel.wrapper != ["", ""])
+                && let Some(wrapped) = plain.entry(name)?
+            {
+                code +=
+                    &quirks::before_wrapping(&device.queue().features, name, kernel.wrapper_name);
+                appendix += &kernel.wrapper.join(&wrapped.attributes(device.queue())?);
             }
         }
         let code = format!("{code}{}\n#line 1 \"hetero's checks\"\n{appendix}", self.text.code);

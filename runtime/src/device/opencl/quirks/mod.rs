@@ -71,14 +71,28 @@ pub fn before_pipes(device: &Features) -> &'static str {
     if device.driver == Driver::IntelCpu { include_str!("intel_pipes.cl") } else { "" }
 }
 
-/// What goes in front of a program in which `hetero_offset_{kernel}` calls `kernel`. Oclgrind gives
+/// What goes in front of a program in which `wrapper` calls `kernel`. Oclgrind gives
 /// a kernel only the `local` variables of functions whose names start with its own.
-pub fn before_wrapping(device: &Features, kernel: &str) -> String {
+pub fn before_wrapping(device: &Features, kernel: &str, wrapper: &str) -> String {
     match device.driver {
         Driver::Oclgrind => {
-            format!("#pragma redefine_extname {kernel} hetero_offset_{kernel}_wrapped\n")
+            format!("#pragma redefine_extname {kernel} {wrapper}_wrapped\n")
         }
         _ => String::new(),
+    }
+}
+
+/// The attributes that a driver lists as they were written. Intel's runtime lists the size of a
+/// sub-group under another name, and Oclgrind, which needs none, garbles them.
+pub fn listed_attributes(device: &Features) -> &'static [&'static str] {
+    match device.driver {
+        Driver::Oclgrind => &[],
+        _ => &[
+            "reqd_work_group_size",
+            "work_group_size_hint",
+            "vec_type_hint",
+            "qcom_reqd_sub_group_size",
+        ],
     }
 }
 
