@@ -82,14 +82,11 @@ impl EntryPoint {
         let (kernel, device) = (self.0.0, queue.device.id());
         let listed = cl3::kernel::get_kernel_data(kernel, cl::CL_KERNEL_ATTRIBUTES)
             .map_err(|code| failure("clGetKernelInfo", code))?;
-        let listed = String::from_utf8_lossy(&listed);
-        let find =
-            |name| Some(listed[listed.find(name)?..].split_inclusive(')').next()?.to_owned());
-        let mut found =
-            Vec::from_iter(quirks::listed_attributes(&queue.features).iter().filter_map(find));
-        if queue.features.extensions.iter().any(|it| it == "cl_intel_required_subgroup_size") {
-            let name = CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL;
-            let lanes: usize = property(|size, to| {
+        let listed = String::from_utf8_lossy(&listed).replace('\0', "");
+        let mut attributes = quirks::attributes(&queue.features, &listed);
+        let name = CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL;
+        if queue.features.extensions.iter().any(|it| it == "cl_intel_required_subgroup_size")
+            && let Ok(lanes @ 2..) = property::<usize>(|size, to| {
                 call!(clGetKernelSubGroupInfo(
                     kernel,
                     device,
@@ -100,10 +97,11 @@ impl EntryPoint {
                     to,
                     null_mut()
                 ))
-            })?;
-            found.extend((lanes > 1).then(|| format!("intel_reqd_sub_group_size({lanes})")));
+            })
+        {
+            attributes += &format!("__attribute__((intel_reqd_sub_group_size({lanes}))) ");
         }
-        Ok(found.iter().map(|attribute| format!("__attribute__(({attribute})) ")).collect())
+        Ok(attributes)
     }
 
     /// A buffer arrives without its offset, which the kernel must get in another way.

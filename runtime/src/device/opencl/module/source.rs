@@ -141,18 +141,16 @@ impl Form {
         kernels: impl IntoIterator<Item = usize>,
         plain: Option<&Binary>,
     ) -> Result<Binary> {
-        let (mut code, mut appendix) = (String::new(), String::new());
-        if self.source.has_pipes && self.variables.is_none() {
-            code += quirks::before_pipes(&device.queue().features);
-        }
+        let (features, mut appendix) = (&device.queue().features, String::new());
+        let native_pipes = self.source.has_pipes && self.variables.is_none();
+        let mut code = quirks::before_source(features, native_pipes).to_owned();
         for index in kernels {
             let (name, kernel) = (self.source.kernels[index].0, &self.text.kernels[index]);
             appendix += kernel.check;
             if let Some(plain) = plain.filter(|_| kernel.wrapper != ["", ""])
                 && let Some(wrapped) = plain.entry(name)?
             {
-                code +=
-                    &quirks::before_wrapping(&device.queue().features, name, kernel.wrapper_name);
+                code += &quirks::before_wrapping(features, name, kernel.wrapper_name);
                 appendix += &kernel.wrapper.join(&wrapped.attributes(device.queue())?);
             }
         }

@@ -66,9 +66,13 @@ pub fn create_pipe(queue: &Queue, packet: u32, capacity: u32) -> Result<Handle> 
 /// What goes in front of a program that is generated from ops.
 pub const BEFORE_OPS: &str = include_str!("before_ops.cl");
 
-/// What goes in front of a program with native pipes.
-pub fn before_pipes(device: &Features) -> &'static str {
-    if device.driver == Driver::IntelCpu { include_str!("intel_pipes.cl") } else { "" }
+/// What goes in front of a user's source.
+pub fn before_source(device: &Features, has_native_pipes: bool) -> &'static str {
+    match device.driver {
+        Driver::IntelCpu if has_native_pipes => include_str!("intel_pipes.cl"),
+        Driver::PoclCpu => include_str!("pocl_sub_groups.cl"),
+        _ => "",
+    }
 }
 
 /// What goes in front of a program in which `wrapper` calls `kernel`. Oclgrind gives
@@ -82,17 +86,23 @@ pub fn before_wrapping(device: &Features, kernel: &str, wrapper: &str) -> String
     }
 }
 
-/// The attributes that a driver lists as they were written. Intel's runtime lists the size of a
-/// sub-group under another name, and Oclgrind, which needs none, garbles them.
-pub fn listed_attributes(device: &Features) -> &'static [&'static str] {
+/// A driver's list of a kernel's attributes, made fit to compile. Oclgrind, which needs none,
+/// garbles them.
+pub fn attributes(device: &Features, listed: &str) -> String {
     match device.driver {
-        Driver::Oclgrind => &[],
-        _ => &[
-            "reqd_work_group_size",
-            "work_group_size_hint",
-            "vec_type_hint",
-            "qcom_reqd_sub_group_size",
-        ],
+        Driver::Oclgrind => String::new(),
+        Driver::PoclCpu => listed.replace("work_group_size_hint", "hetero_hinted_sub_group"),
+        _ => {
+            let find = |name| listed[listed.find(name)?..].split_inclusive(')').next();
+            // The separators vary, and Intel's runtime lists some that it would not compile.
+            let known = [
+                "reqd_work_group_size",
+                "work_group_size_hint",
+                "vec_type_hint",
+                "qcom_reqd_sub_group_size",
+            ];
+            known.into_iter().filter_map(find).map(|it| format!("__attribute__(({it})) ")).collect()
+        }
     }
 }
 
