@@ -3,7 +3,7 @@
 use super::input::cells::Cells;
 use super::input::lazy::map;
 use super::input::storage::Output;
-use super::input::{At, Domain, Input, Sequence};
+use super::input::{At, Domain, Input, Sequence, Spread};
 use crate::error::ensure;
 use crate::ops::{Comparable, Function, Sum};
 use crate::{Datatype, Result, op};
@@ -102,7 +102,7 @@ pub fn partition_copy<P, I: Input<P>>(
     failed: &mut (impl Output<P, Item = I::Item> + ?Sized),
     test: impl Function<I::Arguments, Output = bool>,
 ) -> Result<(usize, usize)> {
-    let (Sequence { domain, at }, test) = (input.open()?, I::spread(test));
+    let (Sequence { domain, at }, test) = (input.open()?, I::Arguments::spread(test));
     let (passed, failed) = (passed.target().cells(), failed.target().cells());
     let domain = domain.beside(&passed.domain())?.beside(&failed.domain())?;
     let emit = op!(|i: usize, before: usize, after: usize| {

@@ -3,7 +3,7 @@
 use super::engine::intrinsics::checked_index;
 use super::input::cells::{Cells, Stored};
 use super::input::storage::{Output, Target};
-use super::input::{Input, Inside, Sequence};
+use super::input::{CrateOnly, Input, Sequence};
 use crate::device::Scratch;
 use crate::ops::{Function, Integer};
 use crate::{Datatype, Result, op};
@@ -15,7 +15,7 @@ pub fn copy<From, To, T: Datatype>(
 ) -> Result<()> {
     let (Sequence { domain, at }, target) = (input.clone().open()?, output.target());
     domain.check_len(target.len(), "the output")?;
-    match (input.stored(Inside), &domain.device, target) {
+    match (input.stored(CrateOnly), &domain.device, target) {
         (Some(Stored { device: Some(from), .. }), _, Target::Host(to)) => from.download_into(to),
         (Some(Stored { host, device: None }), _, Target::Device(mut to)) => to.upload(host),
         (None, Some(device), Target::Host(to)) => {

@@ -15,8 +15,9 @@
 //! [`copy`] crosses between the host and a device. Their lengths must be equal, unless the
 //! algorithm says otherwise. Results keep the order of the input.
 //!
-//! Reductions and scans need an associative op, but not a commutative one. Floats are grouped
-//! differently in each place, so their sums can differ by rounding. Equality is that of `==`, and
+//! Reductions and scans need an associative op, but not a commutative one. Floats are combined as
+//! in a tree, so the error of a sum barely grows with its length, but differs from place to place.
+//! Equality is that of `==`, and
 //! the natural order is that of `<`, but with floats ordered by `total_cmp`.
 //!
 //! If an op fails, the call returns an error. What computes each element on its own then leaves a

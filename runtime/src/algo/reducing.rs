@@ -49,27 +49,41 @@ impl Domain {
     }
 }
 
-/// The index and value of the first least element.
+/// The index and value of the first least element, or else of the first that holds a NaN.
 pub fn min_element<P, T: Comparable>(input: impl Input<P, Item = T>) -> Result<Option<(usize, T)>> {
-    min_element_by(input, precedes())
+    min_element_by(input, nan_first(number_precedes()))
 }
 
-/// The index and value of the first greatest element.
+/// The index and value of the first greatest element, or else of the first that holds a NaN.
 pub fn max_element<P, T: Comparable>(input: impl Input<P, Item = T>) -> Result<Option<(usize, T)>> {
-    max_element_by(input, precedes())
+    let less = number_precedes();
+    min_element_by(input, nan_first(op!(|a: T, b: T| less.call(b, a))))
 }
 
-/// Like [`min_element`], in the order in which `less(a, b)` says that `a` comes first.
+/// The natural order without NaNs, where the cheaper `<=` settles most pairs.
+fn number_precedes<T: Comparable>() -> impl Function<(T, T), Output = bool> {
+    let less = precedes();
+    op!(|a: T, b: T| a <= b && less.call(a, b))
+}
+
+#[allow(clippy::eq_op, reason = "this finds a NaN in any part of a value")]
+fn nan_first<T: Comparable>(
+    before: impl Function<(T, T), Output = bool>,
+) -> impl Function<(T, T), Output = bool> {
+    op!(|a: T, b: T| (a != a || before.call(a, b)) && b == b)
+}
+
+/// The index and value of the first element than which none is `less`.
 pub fn min_element_by<P, T: Datatype>(
     input: impl Input<P, Item = T>,
     less: impl Function<(T, T), Output = bool>,
 ) -> Result<Option<(usize, T)>> {
     let Sequence { domain, at } = input.open()?;
     let lesser = op!(|a: (usize, T), b: (usize, T)| if less.call(b.1, a.1) { b } else { a });
-    domain.fold(None, op!(|i: usize| (i, at.call(i))), lesser)
+    domain.select(op!(|i: usize| (i, at.call(i))), lesser)
 }
 
-/// Like [`max_element`], in the order in which `less(a, b)` says that `a` comes first.
+/// The index and value of the first element that is `less` than none.
 pub fn max_element_by<P, T: Datatype>(
     input: impl Input<P, Item = T>,
     less: impl Function<(T, T), Output = bool>,

@@ -97,14 +97,11 @@ fn reducing() {
 }
 
 #[test]
-fn named_ops_work_on_each_part_and_skip_nan() {
-    let values = [([1.0, f32::NAN], 7_u8), ([f32::NAN, 4.0], 9), ([-2.0, 3.0], 8)];
-    let start = ([0.0, f32::NAN], 8);
-    for (found, _) in
-        in_each_place!(a = values => [algo::reduce(&*a, start, Min), algo::reduce(&*a, start, Max)])
-    {
-        assert_eq!(found.map(Result::unwrap), [([-2.0, 3.0], 7), ([1.0, 4.0], 9)]);
-    }
+fn named_ops_work_on_each_part() {
+    let values = [([1.0, 5.0], 7_u8), ([0.5, 4.0], 9), ([-2.0, 3.0], 8)];
+    let start = ([0.0_f32, 3.5], 8);
+    assert_eq!(both!(a = values => algo::reduce(&*a, start, Min)).0, ([-2.0, 3.0], 7));
+    assert_eq!(both!(a = values => algo::reduce(&*a, start, Max)).0, ([1.0, 5.0], 9));
 }
 
 #[test]

@@ -41,6 +41,19 @@ fn large_values_work_up_to_a_stated_limit() -> hetero::Result<()> {
 }
 
 #[test]
+fn the_limit_for_values_counts_no_key_or_index() {
+    let rows = [3, 1, 2].map(|it| [it; 4096]);
+    let sorted = both!(k = [3_u8, 1, 2], v = rows => algo::sort_by_key(k, v)).2;
+    assert_eq!(sorted, [1, 2, 3].map(|it| [it; 4096]));
+    let less = op!(|a: [u32; 4096], b: [u32; 4096]| a[9] < b[9]);
+    assert_eq!(both!(a = rows => algo::min_element_by(&*a, less)).0, Some((1, rows[1])));
+    assert_eq!(both!(a = rows, b = sorted => algo::swap(a, b)).2, rows);
+    let (_, _, totals) =
+        both!(a = rows, b = rows => algo::inclusive_scan_by_key(0..3, &*a, b, Sum));
+    assert_eq!(totals, rows);
+}
+
+#[test]
 fn an_iterator_past_the_limit_is_an_error() -> hetero::Result<()> {
     let error = DeviceVec::from_iter(&DEVICE, 0..usize::MAX).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Length);

@@ -10,6 +10,7 @@ mod disguises;
 mod drivers;
 mod failures;
 mod families;
+mod floats;
 mod limits;
 mod memory;
 mod numbers;
@@ -23,7 +24,10 @@ fn gpu_shape() -> (&'static str, std::ffi::OsString) {
 
 #[test]
 fn the_gpu_shape_gives_the_same_results() {
-    drivers::rerun([gpu_shape()], &["primitives::"]);
+    drivers::rerun(
+        [gpu_shape()],
+        &["primitives::", "floats::", "limits::the_limit", "--skip", "host"],
+    );
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Putting a primitive's kernels and ops together into a program, and running it.
 
 use super::render;
-use super::tuning::{Shape, Tuning};
+use super::tree::LEAF;
+use super::tuning::{Shape, Tuning, checked_size};
 use crate::algo::input::At;
 use crate::algo::input::cells::Cells;
 use crate::device::kernel::{Argument, Recipe};
@@ -55,9 +56,12 @@ impl<'a> Launch<'a> {
         self.define(name, hole);
     }
 
-    pub fn combine<A, F: Function<A>>(&mut self, combine: F) {
+    /// If the op `rounds`, the kernels group its calls as in a tree.
+    pub fn combine<A, F: Function<A>>(&mut self, combine: F, rounds: bool) {
         self.function("COMBINE", combine);
         self.define("COMMUTES", Hole::Number(F::COMMUTES.into()));
+        self.define("ROUNDS", Hole::Number(rounds.into()));
+        self.define("LEAF", Hole::Number(LEAF));
     }
 
     /// The slice must outlive the launch.
@@ -69,8 +73,13 @@ impl<'a> Launch<'a> {
     /// Follows the last function.
     pub fn tune<T>(&mut self) -> Result<Tuning> {
         let holes = self.source.outline.functions.iter().flat_map(|function| &function.holes);
-        let sizes = holes.map(|hole| if let Hole::Type(layout) = hole { layout.size } else { 0 });
-        let tuning = Tuning::of(self.device, size_of::<T>(), sizes.max().unwrap_or(0))?;
+        let mut largest = 0;
+        for hole in holes {
+            if let Hole::Type(layout) = hole {
+                largest = largest.max(checked_size(layout)?);
+            }
+        }
+        let tuning = Tuning::of(self.device, size_of::<T>(), largest)?;
         self.define("GROUP", Hole::Number(tuning.group));
         self.define("ITEMS", Hole::Number(tuning.items));
         Ok(*self.tuning.insert(tuning))

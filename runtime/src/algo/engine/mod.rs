@@ -3,7 +3,9 @@
 pub(super) mod intrinsics;
 mod launch;
 pub(super) mod on_device;
+mod on_host;
 mod primitives;
 mod render;
+mod tree;
 mod tuning;
 mod types;

@@ -1,6 +1,7 @@
 //! The primitives on a device: the kernels of each shape, and the work that each launch gets.
 
 use super::launch::{Kernels, Launch};
+use super::tree::has_floats;
 use super::tuning::{Shape, Tuning};
 use crate::algo::input::At;
 use crate::algo::input::cells::Cells;
@@ -41,13 +42,14 @@ pub fn map<T: Datatype>(
 pub fn fold<T: Datatype, F: Function<(T, T), Output = T>>(
     device: &Device,
     len: usize,
+    rounds: bool,
     load: impl At<T>,
     combine: F,
 ) -> Result<Vec<T>> {
     let mut launch = Launch::over::<T>(device, len, load);
-    launch.combine(combine);
+    launch.combine(combine, rounds);
     let tuning = launch.tune::<T>()?;
-    let parts = launch.divide(tuning.fold_parts);
+    let parts = launch.divide(tuning.fold_parts.max(tuning.fewest_parts(len, rounds)));
     let totals = Scratch::<T>::new(device, parts)?;
     launch.pointer("TOTALS", totals.view());
     launch.run(&SCAN, &[("fold", parts)])?;
@@ -64,7 +66,8 @@ pub fn scan<T: Datatype>(
     emit: impl Function<(usize, T, T)>,
 ) -> Result<Scratch<'_, T>> {
     let mut launch = Launch::over::<T>(device, len, load);
-    launch.combine(combine);
+    let rounds = const { has_floats(T::LAYOUT) };
+    launch.combine(combine, rounds);
     launch.function("EMIT", emit);
     if let Some(first) = first {
         launch.value("FIRST", &first);
@@ -72,7 +75,7 @@ pub fn scan<T: Datatype>(
     let tuning = launch.tune::<T>()?;
     let parts = match tuning.shape {
         Shape::Cpu => launch.divide_with_lead(tuning.scan_parts),
-        Shape::Gpu => launch.divide(tuning.scan_parts),
+        Shape::Gpu => launch.divide(tuning.scan_parts.max(tuning.fewest_parts(len, rounds))),
     };
     let totals = Scratch::<T>::new(device, 1 + parts)?;
     launch.pointer("LAST", totals.view());

@@ -1,7 +1,8 @@
 //! The three loops that the algorithms are made of. Each calls its ops only with indices below the
 //! length of its domain, and on a device in any order and at once.
 
-use super::on_device;
+use super::tree::{LEAF, Tree, has_floats};
+use super::{on_device, on_host};
 use crate::algo::input::{At, Domain};
 use crate::ops::Function;
 use crate::{Datatype, Result};
@@ -30,22 +31,42 @@ impl Domain {
         load: impl At<T>,
         combine: impl Function<(T, T), Output = T>,
     ) -> Result<Option<T>> {
-        let step = |total, next| Ok(combine.evaluate((total, next))?);
-        match (&self.device, first) {
-            _ if self.len == 0 => Ok(first),
-            (Some(device), _) => {
-                let mut parts =
-                    first.into_iter().chain(on_device::fold(device, self.len, load, combine)?);
-                parts.next().map(|first| parts.try_fold(first, step)).transpose()
+        self.fold_as(const { has_floats(T::LAYOUT) }, first, load, combine)
+    }
+
+    /// Like `fold`, for an op that gives one of its arguments, and so rounds nothing.
+    pub fn select<T: Datatype>(
+        &self,
+        load: impl At<T>,
+        choose: impl Function<(T, T), Output = T>,
+    ) -> Result<Option<T>> {
+        self.fold_as(false, None, load, choose)
+    }
+
+    fn fold_as<T: Datatype>(
+        &self,
+        rounds: bool,
+        first: Option<T>,
+        load: impl At<T>,
+        combine: impl Function<(T, T), Output = T>,
+    ) -> Result<Option<T>> {
+        let (len, mut tree) = (self.len, Tree::new(combine));
+        first.map(|first| tree.push(first)).transpose()?;
+        match &self.device {
+            _ if len == 0 => {}
+            Some(device) => {
+                for part in on_device::fold(device, len, rounds, load, combine)? {
+                    tree.push(part)?;
+                }
             }
-            (None, _) => {
-                let (first, start) =
-                    if let Some(it) = first { (it, 0) } else { (load.evaluate((0,))?, 1) };
-                (start..self.len)
-                    .try_fold(first, |total, i| step(total, load.evaluate((i,))?))
-                    .map(Some)
+            None => {
+                let leaf = if rounds { LEAF } else { len };
+                for start in (0..len).step_by(leaf) {
+                    tree.push(on_host::fold(start..len.min(start + leaf), &load, &combine)?)?;
+                }
             }
         }
+        Ok(tree.total())
     }
 
     /// Calls `emit(i, before, after)` with the running totals without and with element `i`, which
@@ -84,12 +105,7 @@ impl Domain {
                 let totals = on_device::scan(device, self.len, first, load, combine, emit)?;
                 READ.then(|| totals.view().get(0)).transpose()
             }
-            None => (0..self.len).try_fold(first, |before, i| {
-                let next = load.evaluate((i,))?;
-                let after = before.map_or(Ok(next), |before| combine.evaluate((before, next)))?;
-                emit.evaluate((i, before.unwrap_or(next), after))?;
-                Ok(Some(after))
-            }),
+            None => Ok(Some(on_host::scan(self.len, first, &load, &combine, &emit)?)),
         }
     }
 }

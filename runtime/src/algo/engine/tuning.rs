@@ -2,12 +2,32 @@
 
 use std::sync::LazyLock;
 
-use crate::error::{Result, ensure};
+use super::tree::LEAF;
+use crate::datatype::{self, Layout};
+use crate::error::{Result, error};
 use crate::host::settings;
 use crate::{Device, DeviceKind};
 
 /// Work-items keep values on small stacks.
-pub(super) const LARGEST_VALUE: usize = 16 << 10;
+const LARGEST_VALUE: usize = 16 << 10;
+
+/// The size of a value that an op handles. In a tuple each part has the limit to itself, since
+/// algorithms put elements together with keys, indices and each other.
+pub(super) fn checked_size(layout: &Layout) -> Result<usize> {
+    let size = layout.size;
+    match layout.shape {
+        _ if size <= LARGEST_VALUE => Ok(size),
+        datatype::Shape::Struct(parts)
+            if size <= 8 * LARGEST_VALUE && (layout.type_name)().starts_with('(') =>
+        {
+            parts.iter().try_fold(size, |size, part| checked_size(part.layout).and(Ok(size)))
+        }
+        _ => Err(error!(
+            InvalidInput,
+            "an op handles a value of {size} bytes, but on a device the limit is {LARGEST_VALUE}"
+        )),
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Shape {
@@ -38,15 +58,12 @@ impl Tuning {
         static FORCED: LazyLock<Result<Option<Shape>>> = LazyLock::new(|| {
             settings::choice("HETERO_SHAPE", &[("cpu", Shape::Cpu), ("gpu", Shape::Gpu)])
         });
-        ensure!(
-            largest <= LARGEST_VALUE,
-            InvalidInput,
-            "an op handles a value of {largest} bytes, but on a device the limit is {LARGEST_VALUE}"
-        );
         let (limits, size) = (device.limits(), size.max(1));
         let units = limits.compute_units.max(1);
         let natural = if device.info().kind == DeviceKind::Cpu { Shape::Cpu } else { Shape::Gpu };
-        Ok(match FORCED.clone()?.unwrap_or(natural) {
+        let wanted = FORCED.clone()?.unwrap_or(natural);
+        // A group keeps at least two elements in local memory, and drivers add a little.
+        Ok(match if 3 * size <= limits.local_memory { wanted } else { Shape::Cpu } {
             Shape::Cpu => Self {
                 shape: Shape::Cpu,
                 group: 1,
@@ -75,5 +92,12 @@ impl Tuning {
                 }
             }
         })
+    }
+
+    /// If an op `rounds`, each part of the GPU shape is a leaf of the tree, and has only so many
+    /// tiles. Past some billion elements they grow again, so that their totals stay few.
+    pub fn fewest_parts(&self, len: usize, rounds: bool) -> usize {
+        let leaves = len.div_ceil(LEAF / 2 * self.group * self.items).min(LEAF * self.group);
+        if rounds && self.shape == Shape::Gpu { leaves } else { 1 }
     }
 }

@@ -2,52 +2,36 @@
 
 use std::marker::PhantomData;
 
-use super::{At, Domain, Host, Input, Sequence, single};
+use super::{At, Domain, Host, Input, Sequence, Spread};
 use crate::algo::engine::intrinsics::checked_index;
 use crate::datatype::Sealed;
 use crate::ops::{Function, Integer};
 use crate::{Datatype, Device, Result, op};
 
 /// An input that has been opened. An error waits here until an algorithm reads it.
-#[derive(Clone)]
-struct Lazy<F>(Result<(Domain, F)>);
+struct Lazy<F, Arguments>(Result<(Domain, F)>, PhantomData<Arguments>);
 
-impl<F> Sealed for Lazy<F> {}
-
-impl<P, F: Function<(usize,)>> Input<P> for Lazy<F> {
-    single!(F::Output);
-
-    fn open(self) -> Result<Sequence<impl At<F::Output>>> {
-        self.0.map(|(domain, at)| Sequence { domain, at })
+impl<F, A> Lazy<F, A> {
+    fn new(open: impl FnOnce() -> Result<(Domain, F)>) -> Self {
+        Self(open(), PhantomData)
     }
 }
 
-/// Like `Lazy`, but ops take its elements as they would take those of `I`.
-struct Like<I, F>(Lazy<F>, PhantomData<I>);
-
-impl<I, F: Clone> Clone for Like<I, F> {
+impl<F: Clone, A> Clone for Lazy<F, A> {
     fn clone(&self) -> Self {
         Self(self.0.clone(), PhantomData)
     }
 }
 
-impl<I, F> Sealed for Like<I, F> {}
+impl<F, A> Sealed for Lazy<F, A> {}
 
-impl<P, I: Input<P>, F: At<I::Item>> Input<P> for Like<I, F> {
-    type Item = I::Item;
-    type Arguments = I::Arguments;
+impl<P, F: Function<(usize,)>, A: Spread<F::Output>> Input<P> for Lazy<F, A> {
+    type Item = F::Output;
+    type Arguments = A;
 
-    fn open(self) -> Result<Sequence<impl At<I::Item>>> {
-        Input::<P>::open(self.0)
+    fn open(self) -> Result<Sequence<impl At<F::Output>>> {
+        self.0.map(|(domain, at)| Sequence { domain, at })
     }
-
-    fn spread<G: Function<I::Arguments>>(op: G) -> impl Function<(I::Item,), Output = G::Output> {
-        I::spread(op)
-    }
-}
-
-fn like<I, F>(open: impl FnOnce() -> Result<(Domain, F)>) -> Like<I, F> {
-    Like(Lazy(open()), PhantomData)
 }
 
 /// What `op` makes of each element.
@@ -55,13 +39,15 @@ pub fn map<P, I: Input<P>, F: Function<I::Arguments>>(
     input: I,
     op: F,
 ) -> impl Input<P, Item = F::Output, Arguments = (F::Output,)> {
-    let op = I::spread(op);
-    Lazy(input.open().map(|Sequence { domain, at }| (domain, op!(|i: usize| op.call(at.call(i))))))
+    Lazy::new(|| {
+        let (Sequence { domain, at }, op) = (input.open()?, I::Arguments::spread(op));
+        Ok((domain, op!(|i: usize| op.call(at.call(i)))))
+    })
 }
 
 /// `len` copies of `value`, in any place.
 pub fn constant<P, T: Datatype>(value: T, len: usize) -> impl Input<P, Item = T, Arguments = (T,)> {
-    Lazy(Ok((Domain { len, device: None }, op!(|_: usize| value))))
+    Lazy::new(|| Ok((Domain { len, device: None }, op!(|_: usize| value))))
 }
 
 /// The element of `source` at each of the `indices`. One that is out of range is an error.
@@ -69,7 +55,7 @@ pub fn gather<P, I: Input<P>>(
     indices: impl Input<P, Item: Integer>,
     source: I,
 ) -> impl Input<P, Item = I::Item, Arguments = I::Arguments> {
-    like::<I, _>(|| {
+    Lazy::new(|| {
         let Sequence { domain, at: index } = indices.open()?;
         let Sequence { domain: sources, at } = source.open()?;
         let (len, checked) = (sources.len, checked_index());
@@ -81,7 +67,7 @@ pub fn gather<P, I: Input<P>>(
 pub fn reversed<P, I: Input<P>>(
     input: I,
 ) -> impl Input<P, Item = I::Item, Arguments = I::Arguments> {
-    like::<I, _>(|| {
+    Lazy::new(|| {
         let Sequence { domain, at } = input.open()?;
         let len = domain.len;
         Ok((domain, op!(|i: usize| at.call(len - 1 - i))))
@@ -116,7 +102,7 @@ pub fn on<P: Place, I: Input<P>>(
     place: &P,
     input: I,
 ) -> impl Input<P, Item = I::Item, Arguments = I::Arguments> + use<P, I> {
-    like::<I, _>(|| {
+    Lazy::new(|| {
         let Sequence { domain, at } = input.open()?;
         Ok((domain.beside(&Domain { len: 0, device: place.device() })?, at))
     })

@@ -33,27 +33,33 @@ pub trait Input<Place>: Clone + Sealed {
     /// The type of the elements.
     type Item: Datatype;
     /// The parameters of an op that takes an element: `(Item,)`, or for a tuple of inputs `Item`.
-    type Arguments;
+    type Arguments: Spread<Self::Item>;
 
     #[doc(hidden)]
     fn open(self) -> Result<Sequence<impl At<Self::Item>>>;
 
-    /// Makes `op` take a whole element.
-    #[doc(hidden)]
-    fn spread<F: Function<Self::Arguments>>(
-        op: F,
-    ) -> impl Function<(Self::Item,), Output = F::Output>;
-
     /// The elements, if they lie in memory.
     #[doc(hidden)]
-    fn stored(&self, _: Inside) -> Option<Elements<'_, Self::Item>> {
+    fn stored(&self, _: CrateOnly) -> Option<Elements<'_, Self::Item>> {
         None
     }
 }
 
 /// Keeps other crates from a method whose result checks no index.
 #[derive(Debug)]
-pub struct Inside;
+pub struct CrateOnly;
+
+/// The parameters as which an op takes an `Item`.
+pub trait Spread<Item>: Sized {
+    /// Makes `op` take a whole element.
+    fn spread<F: Function<Self>>(op: F) -> impl Function<(Item,), Output = F::Output>;
+}
+
+impl<T> Spread<T> for (T,) {
+    fn spread<F: Function<Self>>(op: F) -> impl Function<(T,), Output = F::Output> {
+        op
+    }
+}
 
 /// An op from an index to a `T`.
 pub trait At<T>: Function<(usize,), Output = T> {}
@@ -106,40 +112,28 @@ impl Domain {
     }
 }
 
-/// The items that inputs other than tuples share.
-macro_rules! single {
-    ($item:ty) => {
-        type Item = $item;
-        type Arguments = ($item,);
-
-        fn spread<G: Function<($item,)>>(op: G) -> impl Function<($item,), Output = G::Output> {
-            op
-        }
-    };
-}
-
-use single;
-
 impl<P, S: Storage<P> + ?Sized> Input<P> for &S {
-    single!(S::Stored);
+    type Item = S::Stored;
+    type Arguments = (S::Stored,);
 
     fn open(self) -> Result<Sequence<impl At<S::Stored>>> {
         Ok(self.elements().open())
     }
 
-    fn stored(&self, _: Inside) -> Option<Elements<'_, S::Stored>> {
+    fn stored(&self, _: CrateOnly) -> Option<Elements<'_, S::Stored>> {
         Some(self.elements())
     }
 }
 
 impl<T: Datatype> Input<Device> for DeviceSlice<'_, T> {
-    single!(T);
+    type Item = T;
+    type Arguments = (T,);
 
     fn open(self) -> Result<Sequence<impl At<T>>> {
         Ok(Elements::on_device(self).open())
     }
 
-    fn stored(&self, _: Inside) -> Option<Elements<'_, T>> {
+    fn stored(&self, _: CrateOnly) -> Option<Elements<'_, T>> {
         Some(self.elements())
     }
 }
@@ -147,7 +141,8 @@ impl<T: Datatype> Input<Device> for DeviceSlice<'_, T> {
 impl<T> Sealed for Range<T> {}
 
 impl<P, T: Integer> Input<P> for Range<T> {
-    single!(T);
+    type Item = T;
+    type Arguments = (T,);
 
     fn open(self) -> Result<Sequence<impl At<T>>> {
         let (start, len) = (self.start, (self.end.widen() - self.start.widen()).max(0));
@@ -176,9 +171,11 @@ macro_rules! zips {
                 )+
                 Ok(Sequence { domain, at: op!(|i: usize| ($first.call(i), $($name.call(i)),+)) })
             }
+        }
 
-            fn spread<G: Function<Self::Item>>(op: G) -> impl Function<(Self::Item,), Output = G::Output> {
-                op!(|($first, $($name),+): Self::Item| op.call($first, $($name),+))
+        impl<$First: Datatype, $($Type: Datatype),+> Spread<Self> for ($First, $($Type),+) {
+            fn spread<G: Function<Self>>(op: G) -> impl Function<(Self,), Output = G::Output> {
+                op!(|($first, $($name),+): Self| op.call($first, $($name),+))
             }
         }
     )*};

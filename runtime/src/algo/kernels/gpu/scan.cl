@@ -41,8 +41,17 @@ KERNEL(fold) {
     uint count = min(end - start, (u64)GROUP);
     u64 i = start + get_local_id(0);
     if (i < end) total = LOAD(PASS, i);
+#if ROUNDS
+    for (i += GROUP; i < end; i += TILE) {
+        T own = LOAD(PASS, i);
+        for (uint k = GROUP; k < TILE; k += GROUP)
+            if (i + k < end) own = COMBINE(PASS, own, LOAD(PASS, i + k));
+        total = COMBINE(PASS, total, own);
+    }
+#else
 #pragma unroll 4
     for (i += GROUP; i < end; i += GROUP) total = COMBINE(PASS, total, LOAD(PASS, i));
+#endif
     scan_group(PASS, sums, total, count);
     total = sums[count - 1];
 #else
@@ -76,6 +85,8 @@ KERNEL(scan) {
     if (carries) carry = sums[sharers - 1];
 #endif
 
+    T earlier = carry, own = carry;
+    bool has_earlier = carries;
     u64 end = PART_END(part);
     for (u64 at = PART_START(part); at < end; at += TILE) {
         uint count = min(end - at, (u64)TILE), runs = scan_runs(PASS, tile, sums, at, count);
@@ -86,7 +97,13 @@ KERNEL(scan) {
         }
         SYNC;
         for (uint k = id; k < count; k += GROUP) EMIT(PASS, at + k, k ? tile[k - 1] : carry, tile[k]);
+#if ROUNDS
+        // The part's own total is kept apart, so that it does not round at the size of the whole.
+        own = at == PART_START(part) ? sums[runs - 1] : COMBINE(PASS, own, sums[runs - 1]);
+        carry = has_earlier ? COMBINE(PASS, earlier, own) : own;
+#else
         carry = tile[count - 1];
+#endif
         carries = true;
     }
     if (end == LEN && id == 0) *LAST = carry;
