@@ -14,6 +14,7 @@ mod images;
 mod launches;
 mod project;
 mod sources;
+mod struct_copies;
 mod types;
 
 use hetero::{ErrorKind, Result};
@@ -29,13 +30,14 @@ fn refused<T>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
 mod again {
     use crate::drivers::{self, rerun};
 
-    const PORTABLE: [&str; 7] = [
+    const PORTABLE: [&str; 8] = [
         "attributes::a_required_group",
         "buffers::",
         "generated::",
         "images::",
         "launches::",
         "sources::",
+        "struct_copies::",
         "types::",
     ];
 

@@ -4,6 +4,10 @@ use super::lower::{HIDDEN_ARGUMENTS, HIDDEN_PARAMETERS, InitialValue};
 use crate::kernels::bind::signature::{Access, Kernel, ParameterKind};
 use crate::kernels::bind::types::BoundType;
 
+/// Moves a pointer by bytes. For some drivers, the runtime has defined another way.
+pub const MOVE_POINTER: &str = "#ifndef hetero_move\n\
+    #define hetero_move(space, pointer, bytes) ((space char *)(pointer) + (bytes))\n#endif\n";
+
 /// Declares the kernel again with the types that clang saw, which is an error if the device's
 /// compiler saw others.
 pub fn check(kernel: &Kernel, lowered: bool) -> String {
@@ -25,7 +29,9 @@ pub fn wrapper(kernel: &Kernel, wrapper_name: &str, lowered: bool) -> [String; 2
             ParameterKind::Pointer { access: Access::Read | Access::Write, qualifiers, .. } => {
                 let (pointer, offset) = (declare(kind, "", lowered), buffers);
                 buffers += 1;
-                format!("({pointer})(({qualifiers} char *){name} + hetero_offsets.bytes[{offset}])")
+                format!(
+                    "({pointer})hetero_move({qualifiers}, {name}, hetero_offsets.bytes[{offset}])"
+                )
             }
             _ => name,
         });

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::appendix;
+use super::appendix::{self, MOVE_POINTER};
 use super::lower::{LoweredForm, LoweredText};
 use crate::kernels::arguments::Arguments;
 use crate::kernels::bind::signature::{Kernel, ParameterKind};
@@ -22,7 +22,8 @@ pub fn source(
     let digest = reserved::digest(&flat.text, &arguments.options);
     let initializer = format!("hetero_initialize_{digest}");
     let text = |code: &str, generated: &str, lowered| {
-        let code = format!("{code}\n#line 1 \"hetero's appendix\"\n{ending}{generated}");
+        let code =
+            format!("{code}\n#line 1 \"hetero's appendix\"\n{ending}{MOVE_POINTER}{generated}");
         let kernels = kernels.iter().map(|kernel| kernel_source(kernel, &digest, lowered));
         quote!(::hetero::__private::Text { code: #code, kernels: &[#(#kernels),*] })
     };

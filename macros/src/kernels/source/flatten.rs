@@ -70,6 +70,7 @@ pub fn flatten(
                 flattener.include(listed.as_ref().unwrap_or(path))?;
                 first_line += 1;
             }
+            Piece::Text { text, .. } if text.is_empty() => first_line += 1,
             Piece::Text { name, text } => {
                 let lexed = Lexed::new(compiler, text)?;
                 flattener.append(name, &compiler.main, text, first_line, &lexed)?;

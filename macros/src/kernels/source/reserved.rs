@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use clang::{Entity, EntityKind, EntityVisitResult, TranslationUnit};
+use clang::{Entity, EntityVisitResult, TranslationUnit};
 
 use super::diagnostics;
 
@@ -28,13 +28,15 @@ pub fn check(name: &str) -> Result<(), String> {
 /// Checks the names that `unit` declares, and those that its functions are linked by.
 pub fn check_declarations(unit: &TranslationUnit, text: &str) -> Result<(), String> {
     let check_one = |entity: Entity| {
-        let is_function = entity.get_kind() == EntityKind::FunctionDecl;
-        let symbol = is_function.then(|| entity.get_mangled_name()).flatten();
+        let symbol = entity.has_attributes().then(|| entity.get_mangled_name()).flatten();
         let problem = entity.get_name().iter().chain(&symbol).find_map(|it| check(it).err())?;
         Some(diagnostics::at(entity.get_location()?, text, &problem))
     };
     let mut fault = None;
     unit.get_entity().visit_children(|entity, _| {
+        if entity.is_expression() {
+            return EntityVisitResult::Continue;
+        }
         fault = entity.is_declaration().then(|| check_one(entity)).flatten();
         if fault.is_some() { EntityVisitResult::Break } else { EntityVisitResult::Recurse }
     });

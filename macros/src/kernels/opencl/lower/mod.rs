@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 
 use clang::TranslationUnit;
 
+use super::appendix::MOVE_POINTER;
 use crate::kernels::source::compiler::Compiler;
 use crate::kernels::source::diagnostics;
 use crate::kernels::source::edits::Edits;
@@ -115,7 +116,7 @@ fn rewrite(
     }
     plan.check()?;
     let features = EMULATED.map(|name| format!("#undef {name}\n#define {name} 1\n")).concat();
-    let text = format!("{features}{PRELUDE}{}", plan.edits.apply(text));
+    let text = format!("{features}{MOVE_POINTER}{PRELUDE}{}", plan.edits.apply(text));
     // Whatever the edits did not foresee shows here, and not on a device.
     checked(compiler, &text)?;
     Ok(LoweredText {

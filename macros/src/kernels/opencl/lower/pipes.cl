@@ -14,7 +14,7 @@ typedef struct {
 // The reader's end comes first.
 #define hetero_ends(pipe) ((global hetero_end *)(pipe))
 // Mesa loses the index if the cast comes before it.
-#define hetero_packet(pipe, slot) (*(__typeof__(&*(pipe)))((global char *)(pipe) + 128 + (slot) * sizeof(*(pipe))))
+#define hetero_packet(pipe, slot) (*(__typeof__(&*(pipe)))hetero_move(global, pipe, 128 + (slot) * sizeof(*(pipe))))
 
 // A reservation is its number of packets in the upper half, and its first slot in the lower.
 #undef CLK_NULL_RESERVE_ID

@@ -74,7 +74,7 @@ impl<'tu> EditPlan<'_, 'tu> {
         match self.variables.locate(variable) {
             Some((offset, ty)) => {
                 let place = format!(
-                    "(*(__typeof__({}) *)(hetero_variables + {offset}))",
+                    "(*(__typeof__({}) *)hetero_move(global, hetero_variables, {offset}))",
                     ty.get_display_name()
                 );
                 self.edits.replace(start..start + name.len(), place);

@@ -15,6 +15,7 @@ pub enum Driver {
     IntelCpu,
     Oclgrind,
     PoclCpu,
+    Rusticl,
     Other,
 }
 
@@ -22,6 +23,7 @@ impl Driver {
     pub fn of(device: &DeviceInfo) -> Self {
         match (device.platform.as_str(), device.kind) {
             ("Oclgrind", _) => Self::Oclgrind,
+            ("rusticl", _) => Self::Rusticl,
             ("Portable Computing Language", DeviceKind::Cpu) => Self::PoclCpu,
             (platform, DeviceKind::Cpu) if platform.contains("Intel") => Self::IntelCpu,
             _ => Self::Other,
@@ -71,6 +73,7 @@ pub fn before_source(device: &Features, has_native_pipes: bool) -> &'static str 
     match device.driver {
         Driver::IntelCpu if has_native_pipes => include_str!("intel_pipes.cl"),
         Driver::PoclCpu => include_str!("pocl_sub_groups.cl"),
+        Driver::Rusticl => include_str!("mesa_pointers.cl"),
         _ => "",
     }
 }
