@@ -28,6 +28,19 @@ pub fn oclgrind() -> Option<Variables> {
     or_skip(oclgrind::driver(), "Oclgrind").map(|driver| oclgrind::variables(driver).into())
 }
 
+/// Mesa's rusticl on the CPU, which has the compiler of its drivers for GPUs, and no `double`.
+pub fn rusticl() -> Option<Variables> {
+    let mut compiler = Command::new("cc");
+    compiler.arg("-print-file-name=libRusticlOpenCL.so.1");
+    // The compiler repeats a name that it cannot find.
+    let library = Some(run(compiler).stdout.trim_end().to_owned()).filter(|it| it.starts_with('/'));
+    let library = or_skip(library, "Mesa's rusticl")?;
+    // Mesa lists its device for the CPU only on request.
+    let others = [("RUSTICL_ENABLE", "llvmpipe"), ("LP_CL", "1"), ("HETERO_DEVICE", "rusticl")];
+    let all = [("OCL_ICD_VENDORS", library.as_str())].into_iter().chain(others);
+    Some(all.map(|(name, value)| (name, value.into())).collect())
+}
+
 /// Says that a test is skipped if it has not `found` its `need`, or fails if skips are forbidden.
 pub fn or_skip<T>(found: Option<T>, need: &str) -> Option<T> {
     if found.is_none() {

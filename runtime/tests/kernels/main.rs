@@ -47,6 +47,13 @@ mod again {
     }
 
     #[test]
+    fn on_rusticl() {
+        // The tests of types need `double`.
+        let arguments = [&PORTABLE[..], &["--skip", "types::"]].concat();
+        drivers::rusticl().into_iter().for_each(|variables| rerun(variables, &arguments));
+    }
+
+    #[test]
     fn under_oclgrind() {
         // Oclgrind cannot take launches from several threads.
         let arguments = [&PORTABLE[..], &["--skip", "threads", "--test-threads=1"]].concat();

@@ -37,6 +37,13 @@ mod again {
     }
 
     #[test]
+    fn on_rusticl() {
+        let need_double =
+            ["--skip", "styles::", "--skip", "contention", "--skip", "variables_last"];
+        all_tests(drivers::rusticl(), &need_double);
+    }
+
+    #[test]
     fn under_oclgrind() {
         all_tests(drivers::oclgrind(), &[]);
     }
