@@ -23,6 +23,7 @@ extern crate self as hetero;
 pub mod __private;
 #[cfg(feature = "opencl")]
 pub mod algo;
+#[macro_use]
 mod datatype;
 #[cfg(feature = "opencl")]
 mod device;

@@ -15,8 +15,9 @@ pub use crate::testing::{linked_library, test};
 /// What `op!` expands to.
 pub mod op {
     pub use crate::ops::arithmetic::*;
+    pub use crate::ops::assumptions::*;
     pub use crate::ops::fault::Fault;
-    pub use crate::ops::source::Source;
+    pub use crate::ops::source::{Captured, Source};
     pub use crate::ops::typing::*;
 }
 

@@ -7,7 +7,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Generics, Member, Type, Visibility, parse_quote};
+use syn::{Data, DeriveInput, Generics, Ident, Member, Type, Variant, Visibility, parse_quote};
 
 use super::model::{Body, Model};
 
@@ -23,7 +23,11 @@ pub fn datatype(model: &Model) -> TokenStream {
             };
             let names = variants.iter().map(|variant| variant.ident.unraw().to_string());
             let idents = variants.iter().map(|variant| &variant.ident);
+            let is_generic = !model.input.generics.params.is_empty();
+            let validation = (!is_generic).then(|| has_discriminant(ident, variants));
             quote! {
+                #validation
+
                 const LAYOUT: &'static ::hetero::__private::Layout =
                     &::hetero::__private::Layout::enumeration::<Self>(
                         #name,
@@ -52,6 +56,19 @@ pub fn datatype(model: &Model) -> TokenStream {
         ::hetero::__equivalence! { [#impl_generics] [#ident #type_generics #bounds] }
         #comparable
         #callback
+    }
+}
+
+/// A `match`, which rustc turns into a test of a range, a table or a search, whichever is best.
+fn has_discriminant(ident: &Ident, variants: &[&Variant]) -> TokenStream {
+    let constants = Vec::from_iter((0..variants.len()).map(|at| format_ident!("HETERO_{at}")));
+    let variants = variants.iter().map(|variant| &variant.ident);
+    quote! {
+        #[inline]
+        fn has_discriminant(__hetero_value: ::core::primitive::i128) -> ::core::primitive::bool {
+            #(const #constants: ::core::primitive::i128 = #ident::#variants as ::core::primitive::i128;)*
+            ::core::matches!(__hetero_value, #(#constants)|*)
+        }
     }
 }
 

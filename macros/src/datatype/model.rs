@@ -102,6 +102,9 @@ fn check_type(ty: &Type, errors: &mut Errors) {
         Type::Array(array) => check_type(&array.elem, errors),
         Type::Group(group) => check_type(&group.elem, errors),
         Type::Paren(paren) => check_type(&paren.elem, errors),
+        Type::Tuple(tuple) if tuple.elems.len() > 12 => {
+            errors.add(tuple, "a tuple may have up to 12 fields: use a struct, or nest tuples");
+        }
         Type::Tuple(tuple) => tuple.elems.iter().for_each(|ty| check_type(ty, errors)),
         _ => {}
     }

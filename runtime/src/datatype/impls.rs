@@ -63,16 +63,25 @@ macro_rules! structure {
     };
 }
 
-/// Implements the trait for each tuple that starts with the bracketed fields.
-macro_rules! tuples {
-    ([$($done:tt)*]) => {};
-    ([$($index:tt $type:ident)*] $next_index:tt $next:ident $($rest:tt)*) => {
-        structure!("", ($($type,)* $next,), <$($type,)* $next>, $($index: $type,)* $next_index: $next);
-        tuples!([$($index $type)* $next_index $next] $($rest)*);
+/// Calls a macro with the index and the type of each field, for the tuples of 1 to 12 fields.
+macro_rules! for_each_tuple {
+    ($each:ident $($before:tt)*) => {
+        for_each_tuple!(@ $each [$($before)*] 0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L);
+    };
+    (@ $each:ident $done:tt) => {};
+    (@ $each:ident [$($done:tt)*] $index:tt $type:ident $($rest:tt)*) => {
+        $each!($($done)* $index $type);
+        for_each_tuple!(@ $each [$($done)* $index $type] $($rest)*);
     };
 }
 
-tuples!([] 0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L);
+macro_rules! tuple {
+    ($($index:tt $type:ident)*) => {
+        structure!("", ($($type,)*), <$($type),*>, $($index: $type),*);
+    };
+}
+
+for_each_tuple!(tuple);
 
 #[cfg(feature = "num-complex")]
 structure!("Complex", num_complex::Complex<T>, <T>, re: T, im: T);

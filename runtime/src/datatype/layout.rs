@@ -1,6 +1,7 @@
 //! A type's fields, scalar kinds and offsets, as constant data.
 
-use std::any::type_name;
+use std::any::{TypeId, type_name};
+use std::hash::{Hash, Hasher};
 
 use super::Datatype;
 
@@ -76,6 +77,7 @@ pub enum Shape {
 /// The description of a [`Datatype`].
 #[derive(Debug)]
 pub struct Layout {
+    id: TypeId,
     pub(crate) type_name: fn() -> &'static str,
     pub(crate) shape: Shape,
     pub(crate) size: usize,
@@ -88,12 +90,30 @@ pub struct Layout {
     pub(crate) any_bits: bool,
     /// A hash of the names and kinds of all parts. Offsets do not count, as the wire has none.
     pub(crate) fingerprint: u64,
+    /// What `as` gives for an enum of size 0, whose shape is that of an empty struct.
+    pub(crate) sole_discriminant: i128,
+}
+
+/// One type's layout can lie at several addresses, and several types can have one name.
+impl PartialEq for Layout {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Layout {}
+
+impl Hash for Layout {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
 }
 
 impl Layout {
     /// A scalar `T`.
-    pub(super) const fn scalar<T>(scalar: Scalar) -> Self {
+    pub(super) const fn scalar<T: 'static>(scalar: Scalar) -> Self {
         Self {
+            id: TypeId::of::<T>(),
             type_name: type_name::<T>,
             shape: Shape::Scalar(scalar),
             size: size_of::<T>(),
@@ -102,6 +122,7 @@ impl Layout {
             dense: size_of::<T>() == scalar.size(),
             any_bits: !matches!(scalar, Scalar::Bool | Scalar::Char),
             fingerprint: mix(0, scalar as u64 + 1),
+            sole_discriminant: 0,
         }
     }
 
@@ -109,6 +130,7 @@ impl Layout {
     pub(super) const fn array<T: Datatype, const N: usize>() -> Self {
         let element = T::LAYOUT;
         Self {
+            id: TypeId::of::<[T; N]>(),
             type_name: type_name::<[T; N]>,
             shape: Shape::Array { element, len: N },
             size: size_of::<[T; N]>(),
@@ -117,11 +139,12 @@ impl Layout {
             dense: element.dense || N == 0,
             any_bits: element.any_bits || N == 0,
             fingerprint: mix(element.fingerprint, N as u64),
+            sole_discriminant: 0,
         }
     }
 
     /// A struct or tuple `T`, with its fields in declaration order.
-    pub const fn structure<T>(name: &str, fields: &'static [Field]) -> Self {
+    pub const fn structure<T: 'static>(name: &str, fields: &'static [Field]) -> Self {
         let (mut packed_size, mut dense, mut any_bits) = (0, true, true);
         let mut fingerprint = mix_text(0, name);
         let mut rest = fields;
@@ -133,6 +156,7 @@ impl Layout {
             rest = after;
         }
         Self {
+            id: TypeId::of::<T>(),
             type_name: type_name::<T>,
             shape: Shape::Struct(fields),
             size: size_of::<T>(),
@@ -141,17 +165,18 @@ impl Layout {
             dense: dense && packed_size == size_of::<T>(),
             any_bits,
             fingerprint,
+            sole_discriminant: 0,
         }
     }
 
     /// A field-less enum `T`, whose `repr` names the integer `tag`, if any.
-    pub const fn enumeration<T>(
+    pub const fn enumeration<T: 'static>(
         name: &str,
         tag: Option<&Layout>,
         variants: &'static [Variant],
     ) -> Self {
         if size_of::<T>() == 0 {
-            return Self::structure::<T>(name, &[]);
+            return Self { sole_discriminant: variants[0].1, ..Self::structure::<T>(name, &[]) };
         }
         let (mut fingerprint, mut signed) = (mix_text(0, name), false);
         let mut rest = variants;

@@ -3,6 +3,7 @@
 mod blank;
 mod buffer;
 pub(crate) mod c;
+#[macro_use]
 mod impls;
 mod layout;
 pub(crate) mod pack;
@@ -16,8 +17,8 @@ pub(crate) use layout::{mix, mix_text};
 
 /// Plain data, which can be sent to another rank and kept on a device.
 ///
-/// Numbers, `bool`, `char`, `PhantomData`, and arrays and tuples of datatypes have it. Give it to
-/// a struct or a field-less enum with [`#[datatype]`](macro@crate::datatype) or
+/// Numbers, `bool`, `char`, `PhantomData`, and arrays and tuples of up to 12 datatypes have it.
+/// Give it to a struct or a field-less enum with [`#[datatype]`](macro@crate::datatype) or
 /// [`#[derive(Datatype)]`](macro@crate::Datatype).
 ///
 /// # Safety
@@ -27,7 +28,8 @@ pub(crate) use layout::{mix, mix_text};
     message = "`{Self}` is not plain data that hetero can send or keep on a device",
     label = "not a `Datatype`",
     note = "put `#[hetero::datatype]` on a struct or field-less enum of your own",
-    note = "for a `Vec`, `String`, `Box` or reference, use an array, or send the contents as a message of their own"
+    note = "for a `Vec`, `String`, `Box` or reference, use an array, or send the contents as a message of their own",
+    note = "a tuple may have up to 12 fields: past that, use a struct or nest tuples"
 )]
 pub unsafe trait Datatype: Copy + 'static {
     #[doc(hidden)]
@@ -39,6 +41,14 @@ pub unsafe trait Datatype: Copy + 'static {
     #[doc(hidden)]
     #[inline]
     fn visit_fields(_visitor: &mut impl Visitor) {}
+
+    /// Whether an enum has a variant of this discriminant. The derive makes it a `match`, but for an
+    /// enum with generics, whose variants no constant can name.
+    #[doc(hidden)]
+    #[inline]
+    fn has_discriminant(value: i128) -> bool {
+        matches!(Self::LAYOUT.shape, Shape::Enum { variants, .. } if variants.iter().any(|it| it.1 == value))
+    }
 }
 
 /// Something done to each field of a [`Datatype`].

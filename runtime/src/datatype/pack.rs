@@ -136,7 +136,7 @@ impl<const PACKED: bool> Visitor for Validator<PACKED> {
             leaf @ (Shape::Scalar(scalar) | Shape::Enum { tag: scalar, .. }) => {
                 // SAFETY: `at` is a scalar of one of the elements that `validate` was given.
                 let bits = unsafe { read_unsigned(at, scalar.size()) };
-                if !is_value(leaf, bits) {
+                if !is_value::<T>(leaf, bits) {
                     self.invalid = Some((T::LAYOUT, bits));
                 }
             }
@@ -146,14 +146,17 @@ impl<const PACKED: bool> Visitor for Validator<PACKED> {
 }
 
 #[inline(always)]
-fn is_value(leaf: &Shape, bits: u128) -> bool {
+fn is_value<T: Datatype>(leaf: &Shape, bits: u128) -> bool {
     match leaf {
         Shape::Scalar(Scalar::Bool) => bits <= 1,
         Shape::Scalar(Scalar::Char) => char::from_u32(bits as u32).is_some(),
-        Shape::Enum { tag, variants } => {
-            let mask = u128::MAX >> (128 - 8 * tag.size());
-            variants.iter().any(|&(_, value)| value as u128 & mask == bits)
-        }
+        Shape::Enum { tag, .. } => T::has_discriminant(match tag {
+            Scalar::I8 => (bits as i8).into(),
+            Scalar::I16 => (bits as i16).into(),
+            Scalar::I32 => (bits as i32).into(),
+            Scalar::I64 => (bits as i64).into(),
+            _ => bits as i128,
+        }),
         _ => true,
     }
 }

@@ -34,7 +34,7 @@ macro_rules! builtins {
                 }
 
                 fn describe(&self, source: &mut Source) -> Hole {
-                    const TEXT: &str = "$0 $NAME(CONTEXT, $0 a, $0 b) {\n$1return a;\n}";
+                    const TEXT: &str = "_0 NAME(CONTEXT, _0 a, _0 b) { _1 return a; }";
                     source.function(TEXT, &[Hole::Type(T::LAYOUT), Hole::Combine(T::LAYOUT, $c)])
                 }
             }
@@ -60,24 +60,22 @@ macro_rules! builtins {
                 }
             }
 
-            tuple!($op: 0 A, 1 B);
-            tuple!($op: 0 A, 1 B, 2 C);
-            tuple!($op: 0 A, 1 B, 2 C, 3 D);
+            for_each_tuple!(combine_fields $op:);
         )*
     };
 }
 
-macro_rules! tuple {
-    ($op:ident: $($index:tt $type:ident),*) => {
-        impl<$($type),*> Reduction<($($type),*)> for $op
+macro_rules! combine_fields {
+    ($op:ident: $($index:tt $type:ident)*) => {
+        impl<$($type),*> Reduction<($($type,)*)> for $op
         where
             $(Self: Reduction<$type>),*
         {
             const BUILTIN: Option<Builtin> = Some(Builtin::$op);
 
             #[inline]
-            fn combine(&self, left: ($($type),*), right: ($($type),*)) -> ($($type),*) {
-                ($(self.combine(left.$index, right.$index)),*)
+            fn combine(&self, left: ($($type,)*), right: ($($type,)*)) -> ($($type,)*) {
+                ($(self.combine(left.$index, right.$index),)*)
             }
         }
     };

@@ -91,23 +91,20 @@ where
     }
 }
 
-macro_rules! calls {
-    ($(($($name:ident: $type:ident),*))*) => {$(
-        impl<$($type,)* R, H: Fn(($($type,)*)) -> Result<R, Fault>, D> Op<($($type,)*), R, H, D> {
+macro_rules! call {
+    ($($index:tt $type:ident)*) => {
+        impl<$($type,)* R, OnHost, OnDevice> Op<($($type,)*), R, OnHost, OnDevice>
+        where
+            OnHost: Fn(($($type,)*)) -> Result<R, Fault>,
+        {
             /// Runs the op once, on the host.
-            pub fn call(&self, $($name: $type),*) -> Result<R> {
-                Ok((self.on_host)(($($name,)*))?)
+            #[allow(non_snake_case, clippy::too_many_arguments, reason = "one for each of the op's")]
+            pub fn call(&self, $($type: $type),*) -> Result<R> {
+                Ok((self.on_host)(($($type,)*))?)
             }
         }
-    )*};
+    };
 }
 
-calls! {
-    ()
-    (a: T)
-    (a: T, b: U)
-    (a: T, b: U, c: V)
-    (a: T, b: U, c: V, d: W)
-    (a: T, b: U, c: V, d: W, e: X)
-    (a: T, b: U, c: V, d: W, e: X, f: Y)
-}
+call!();
+for_each_tuple!(call);

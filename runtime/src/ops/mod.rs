@@ -1,9 +1,11 @@
 //! Functions that run on the host, on devices and in reductions across ranks.
 
 pub(crate) mod arithmetic;
+pub(crate) mod assumptions;
 mod builtin;
 pub(crate) mod fault;
 pub(crate) mod function;
+mod methods;
 pub(crate) mod order;
 pub(crate) mod source;
 pub(crate) mod typing;
@@ -11,6 +13,7 @@ pub(crate) mod typing;
 pub use arithmetic::{Float, Integer, Number};
 pub use builtin::{BitAnd, BitOr, BitXor, Max, Min, Product, Sum};
 pub use function::{Function, Op};
+pub use methods::device_methods;
 pub use order::Comparable;
 
 /// An associative way to combine two `T`s into one. It need not be commutative.
@@ -20,7 +23,8 @@ pub use order::Comparable;
 /// forbids communication inside a reduction.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot combine two `{T}`s",
-    note = "use an op of `hetero::ops` on numbers, or a closure with typed parameters: `|a: {T}, b: {T}| ...`"
+    note = "use an op of `hetero::ops` on numbers, or a closure with typed parameters: `|a: {T}, b: {T}| ...`",
+    note = "a tuple may have up to 12 fields"
 )]
 pub trait Reduction<T>: Sync {
     /// No other crate can name this type, which seals the trait. A supertrait would not, since

@@ -8,8 +8,8 @@ use crate::datatype::{Scalar, Shape, Visitor};
 
 /// A type that ops and algorithms may compare field by field, as `#[derive(PartialOrd)]` does.
 ///
-/// Numbers of up to 64 bits, `bool`, `char`, field-less enums, and arrays and tuples of these have
-/// it. A device cannot run a type's own `PartialEq` or `Ord`, so a struct must ask for it:
+/// Numbers of up to 64 bits, `bool`, `char`, field-less enums, and arrays and tuples of up to 12 of
+/// these have it. A device cannot run a type's own `PartialEq` or `Ord`, so a struct must ask for it:
 ///
 /// ```
 /// #[hetero::datatype]
@@ -22,22 +22,19 @@ use crate::datatype::{Scalar, Shape, Visitor};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "ops and algorithms cannot compare a `{Self}`",
-    note = "to compare its fields in order, write `impl hetero::ops::Comparable for {Self} {{}}`",
+    note = "to compare a struct's fields in order, write `impl hetero::ops::Comparable for {Self} {{}}`",
+    note = "a tuple may have up to 12 fields",
     note = "otherwise compare single fields, or use the algorithm's `_by` form"
 )]
 pub trait Comparable: Datatype {}
 
 macro_rules! comparable {
-    ($($type:ty),*; $(($($part:ident),*))*) => {
-        $(impl Comparable for $type {})*
-        $(impl<$($part: Comparable),*> Comparable for ($($part,)*) {})*
-    };
+    (plain $($type:ty),*) => { $(impl Comparable for $type {})* };
+    ($($index:tt $type:ident)*) => { impl<$($type: Comparable),*> Comparable for ($($type,)*) {} };
 }
 
-comparable! {
-    bool, char, f32, f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize;
-    () (A) (A, B) (A, B, C) (A, B, C, D) (A, B, C, D, E) (A, B, C, D, E, F)
-}
+comparable!(plain(), bool, char, f32, f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+for_each_tuple!(comparable);
 
 impl<T: Comparable, const N: usize> Comparable for [T; N] {}
 

@@ -1,14 +1,14 @@
 //! A device program before it is text: cheap to make on each call, and to look up in a cache.
 
+use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use super::typing::Slot;
 use crate::Datatype;
 use crate::datatype::{Layout, Shape};
 
-/// What stands for a `$0`, `$1` and so on in a function's text.
+/// What a `_0`, `_1` and so on in a function's text is defined as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Hole {
     /// The name of a type.
@@ -23,22 +23,20 @@ pub enum Hole {
     Parameter(usize),
     /// Statements that set each scalar of `a` to the named function of it and its twin in `b`.
     Combine(&'static Layout, &'static str),
+    /// A macro that casts its argument from one type to another.
+    Cast(&'static Layout, &'static Layout),
     /// Whether to return if there is a fault.
     Stop(bool),
 }
 
-/// Layouts are constants, so their addresses serve as their identities.
-impl PartialEq for Layout {
-    fn eq(&self, other: &Self) -> bool {
-        ptr::eq(self, other)
-    }
-}
+/// Something from outside of an op, which is passed once however often the op mentions it.
+#[derive(Debug, Default)]
+pub struct Captured(OnceCell<Hole>);
 
-impl Eq for Layout {}
-
-impl Hash for Layout {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        ptr::hash(self, state);
+impl Captured {
+    /// The parameter that holds `value`.
+    pub fn pass<T: Datatype>(&self, value: &T, source: &mut Source) -> Hole {
+        *self.0.get_or_init(|| source.value(value))
     }
 }
 
@@ -91,7 +89,7 @@ fn index_of<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
 }
 
 impl Source {
-    /// Adds a C function, in whose text `$NAME` stands for its name.
+    /// Adds a C function, in whose text `NAME` stands for its name.
     pub fn function(&mut self, text: &'static str, holes: &[Hole]) -> Hole {
         Hole::Function(index_of(
             &mut self.outline.functions,
@@ -138,14 +136,9 @@ impl Source {
         Hole::Parameter(index_of(&mut self.outline.parameters, Parameter::Buffer(T::LAYOUT, index)))
     }
 
-    /// Follows something that can fail.
-    pub fn stop(&mut self) -> Hole {
-        self.may_fault = true;
-        Hole::Stop(true)
-    }
-
-    /// Follows a division.
-    pub fn stop_if_integer<T: super::Number>(&mut self, _: Slot<T>) -> Hole {
-        if T::IS_INTEGER { self.stop() } else { Hole::Stop(false) }
+    /// Follows something that may be able to fail.
+    pub fn stop_if(&mut self, may_fail: bool) -> Hole {
+        self.may_fault |= may_fail;
+        Hole::Stop(may_fail)
     }
 }

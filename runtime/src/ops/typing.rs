@@ -34,8 +34,10 @@ impl<T> Slot<T> {
         value
     }
 
-    /// Says that two slots have one type.
-    pub fn same_as(self, _: Self) {}
+    /// The slot of a value's type.
+    pub fn of(_: T) -> Self {
+        Self::new()
+    }
 
     /// A value of the type, for code that is only type-checked.
     pub fn imagine(self) -> T {
@@ -48,6 +50,23 @@ impl<T> Slot<T> {
         T: Datatype,
     {
         Hole::Type(T::LAYOUT)
+    }
+
+    /// `as`, in C.
+    pub fn cast_to<U: Datatype>(self, _: Slot<U>) -> Hole
+    where
+        T: Datatype,
+    {
+        Hole::Cast(T::LAYOUT, U::LAYOUT)
+    }
+
+    /// Whether a division of this type can fail, given its divisor if that is a constant.
+    pub fn division_may_fail(self, divisor: Option<T>) -> bool
+    where
+        T: Number,
+    {
+        let zero_and_minus_one = [0, usize::MAX].map(T::from_index);
+        T::IS_INTEGER && divisor.is_none_or(|it| zero_and_minus_one.contains(&it))
     }
 }
 
@@ -73,8 +92,8 @@ where
     Op { on_host, on_device, signature: PhantomData }
 }
 
-/// Describes `function` for the arguments that the closure would give.
-pub fn describe<A>(function: &impl Function<A>, source: &mut Source, _: impl Fn() -> A) -> Hole {
+/// Describes `function` for these arguments.
+pub fn describe<A>(function: &impl Function<A>, source: &mut Source, _: Slot<A>) -> Hole {
     function.describe(source)
 }
 
@@ -88,9 +107,14 @@ pub fn len_of<T, const N: usize>(_: Slot<[T; N]>) -> Hole {
     Hole::Number(N)
 }
 
+/// A number, in C.
+pub fn number(number: usize) -> Hole {
+    Hole::Number(number)
+}
+
 /// Checks an index into an array.
 #[inline(always)]
-pub fn index<T, const N: usize>(_: Slot<[T; N]>, index: usize) -> Result<usize, Fault> {
+pub fn index<T, const N: usize>(_: Slot<[T; N]>, _: Slot<T>, index: usize) -> Result<usize, Fault> {
     if index < N {
         Ok(index)
     } else {
@@ -124,4 +148,4 @@ macro_rules! checks {
     )*};
 }
 
-checks!(scalar: Scalar, number: Number, integer: Integer, float: Float, comparable: Comparable);
+checks!(scalar: Scalar, integer: Integer, float: Float, comparable: Comparable);

@@ -21,10 +21,10 @@ pub(super) fn program(
     let mut types = Types::default();
     let mut text = parameters(&recipe.outline.parameters, &mut types);
     for (name, hole) in &recipe.defines {
-        let _ = writeln!(text, "#define {name} {}", fill(*hole, &mut types)?);
+        text += &define(name, *hole, &mut types)?;
     }
     for (index, function) in recipe.outline.functions.iter().enumerate() {
-        let _ = writeln!(text, "FUNCTION {}", instantiate(function, index, &mut types)?);
+        text += &instantiate(function, index, &mut types)?;
     }
     ensure!(
         device.info().double || !types.has_double(),
@@ -63,7 +63,10 @@ fn parameters(parameters: &[Parameter], types: &mut Types) -> String {
                 format!("global {ty} *{name}")
             }
             Parameter::Spilled(..) => {
-                let _ = writeln!(names, "#define {name} (*(global const {ty} *)(spilled + {at}))");
+                let _ = writeln!(
+                    names,
+                    "#define {name} PLACE({ty}, (*(global const {ty} *)(spilled + {at})))"
+                );
                 continue;
             }
         };
@@ -76,37 +79,34 @@ fn parameters(parameters: &[Parameter], types: &mut Types) -> String {
     )
 }
 
+/// The driver's preprocessor fills the holes.
 fn instantiate(function: &Template, index: usize, types: &mut Types) -> Result<String> {
-    let text = function.text.replace("$NAME", &fill(Hole::Function(index), types)?);
-    let mut pieces = text.split('$');
-    let mut filled = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
-        let hole: usize = piece[..piece.len() - rest.len()].parse().expect("a `$` starts a hole");
-        filled += &fill(function.holes[hole], types)?;
-        filled += rest;
+    let (mut before, mut after) = (define("NAME", Hole::Function(index), types)?, String::new());
+    for (number, hole) in function.holes.iter().enumerate() {
+        before += &define(&format!("_{number}"), *hole, types)?;
+        let _ = writeln!(after, "#undef _{number}");
     }
-    Ok(filled)
+    Ok(format!("{before}FUNCTION {}\n{after}#undef NAME\n", function.text))
 }
 
-fn fill(hole: Hole, types: &mut Types) -> Result<String> {
-    Ok(match hole {
+fn define(name: &str, hole: Hole, types: &mut Types) -> Result<String> {
+    let meaning = match hole {
         Hole::Type(layout) => types.name(layout),
         Hole::Constant(layout, bits) => format!("from_bits_{}({bits:#x}UL)", types.name(layout)),
         Hole::Number(number) => number.to_string(),
         Hole::Function(index) => format!("function{index}"),
         Hole::Parameter(index) => format!("parameter{index}"),
         Hole::Stop(stop) => if stop { "STOP_AT_FAULT" } else { "" }.to_owned(),
-        Hole::Combine(layout, name) => {
-            let statements = types.each_scalar(layout, &|ty, path| {
-                format!("a{path} = {name}_{ty}(fault, a{path}, b{path});\n")
+        Hole::Cast(from, to) => return Ok(format!("#define {name}(a) {}\n", types.cast(from, to))),
+        Hole::Combine(layout, function) => {
+            let mut widest = 0;
+            let statements = types.each_scalar(layout, "", &mut |scalar, ty, path| {
+                widest = scalar.size().max(widest);
+                format!("a{path} = {function}_{ty}(fault, a{path}, b{path}); ")
             });
-            ensure!(
-                !statements.contains("128("),
-                Unavailable,
-                "devices do no arithmetic on 128-bit integers"
-            );
+            ensure!(widest <= 8, Unavailable, "devices do no arithmetic on 128-bit integers");
             statements
         }
-    })
+    };
+    Ok(format!("#define {name} {meaning}\n"))
 }

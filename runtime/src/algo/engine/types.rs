@@ -1,97 +1,116 @@
-//! OpenCL C twins of Rust types, with the functions that ops call on them.
+//! The C twins of Rust types in a generated program, with the functions that ops call on them.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
-use crate::datatype::c::{self as declare, Member};
+use crate::datatype::c::Dialect;
 use crate::datatype::{Layout, Scalar, Shape};
 
 #[derive(Default)]
 pub(super) struct Types {
     pub declarations: String,
-    scalars: Vec<String>,
-    /// One type can have several layouts at different addresses, so these go by their definitions.
-    compounds: Vec<String>,
+    scalars: Vec<Scalar>,
+    compounds: HashMap<&'static Layout, String>,
+}
+
+impl Dialect for Types {
+    fn scalar(&mut self, scalar: Scalar) -> String {
+        let scalar = if scalar == Scalar::Char { Scalar::U32 } else { scalar };
+        let name = match scalar {
+            Scalar::Bool => "b8".to_owned(),
+            _ => format!("{scalar:?}").to_lowercase(),
+        };
+        if !self.scalars.contains(&scalar) {
+            self.scalars.push(scalar);
+            let _ =
+                writeln!(self.declarations, "DECLARE_{name}\n#define if_data_{name}(yes, no) yes");
+        }
+        name
+    }
+
+    fn field(&self, name: &str) -> String {
+        format!("field_{name}")
+    }
+
+    /// Arrays are structs too, so that they can be assigned and returned.
+    fn variable(&mut self, layout: &'static Layout, name: &str) -> String {
+        format!("{} {name}", self.name(layout))
+    }
 }
 
 impl Types {
     pub fn has_double(&self) -> bool {
-        self.scalars.iter().any(|name| name == "f64")
+        self.scalars.contains(&Scalar::F64)
     }
 
     /// Declares a type, unless it is known.
     pub fn name(&mut self, layout: &'static Layout) -> String {
-        let members = match layout.shape {
-            Shape::Scalar(scalar) | Shape::Enum { tag: scalar, .. } if layout.dense => {
-                return self.scalar(scalar);
-            }
-            Shape::Scalar(tag) | Shape::Enum { tag, .. } => {
-                let declaration = format!("{} tag", self.scalar(tag));
-                vec![(0, Member { declaration, size: tag.size(), align: tag.size() })]
-            }
-            Shape::Array { element, len } => {
-                let declaration = format!("{} at[{len}]", self.name(element));
-                vec![(0, Member { declaration, size: element.size * len, align: element.align })]
-            }
-            Shape::Struct(fields) => {
-                let mut fields = Vec::from_iter(fields);
-                fields.sort_by_key(|field| (field.offset, field.layout.size));
-                let member = |field: &crate::datatype::Field| {
-                    let declaration = format!("{} field_{}", self.name(field.layout), field.name);
-                    (field.offset, Member::new(declaration, field.layout))
-                };
-                fields.into_iter().map(member).collect()
-            }
-        };
-        let [partial, total] = ["partial", "total"].map(|kind| {
-            let steps = self.each_scalar(layout, &|ty, path| {
-                format!("if ((order = {kind}_order_{ty}(a{path}, b{path}))) return order;\n")
+        if let (Shape::Scalar(scalar) | Shape::Enum { tag: scalar, .. }, true) =
+            (&layout.shape, layout.dense)
+        {
+            return self.scalar(*scalar);
+        }
+        if let Some(known) = self.compounds.get(layout) {
+            return known.clone();
+        }
+        let name = format!("type{}", self.compounds.len());
+        self.compounds.insert(layout, name.clone());
+
+        let mut text = self.structure(&name, layout);
+        let choice = if layout.size > 0 { "yes" } else { "no" };
+        let _ = writeln!(text, "#define if_data_{name}(yes, no) {choice}");
+        for order in ["partial_order", "total_order"] {
+            let steps = self.each_scalar(layout, "", &mut |_, ty, path| {
+                format!("if ((order = {order}_{ty}(a{path}, b{path}))) return order; ")
             });
-            format!("FUNCTION int {kind}_order_$($ a, $ b) {{\nint order;\n{steps}return 0;\n}}\n")
-        });
-        let definition =
-            declare::structure("$", layout, &members) + &partial + &total + "COMPARISONS($)\n";
-        let known = self.compounds.iter().position(|known| *known == definition);
-        let name = format!("type{}", known.unwrap_or(self.compounds.len()));
-        if known.is_none() {
-            self.declarations += &definition.replace('$', &name);
-            self.compounds.push(definition);
+            let _ = writeln!(
+                text,
+                "FUNCTION int {order}_{name}({name} a, {name} b) {{ int order; {steps}return 0; }}"
+            );
         }
+        let _ = writeln!(self.declarations, "{text}COMPARISONS({name})");
         name
     }
 
-    fn scalar(&mut self, scalar: Scalar) -> String {
-        let name = match scalar {
-            Scalar::Bool => "b8".to_owned(),
-            Scalar::Char => "u32".to_owned(),
-            _ => format!("{scalar:?}").to_lowercase(),
+    /// `a as to`, in C.
+    pub fn cast(&mut self, from: &Layout, to: &'static Layout) -> String {
+        let to = self.name(to);
+        let (Shape::Scalar(scalar) | Shape::Enum { tag: scalar, .. }) = from.shape else {
+            return format!("({to}){:#x}UL", from.sole_discriminant as u64);
         };
-        if !self.scalars.contains(&name) {
-            let _ = writeln!(self.declarations, "DECLARE_{name}");
-            self.scalars.push(name.clone());
+        let number = if from.dense { "(a)" } else { "(a).value" };
+        match scalar {
+            Scalar::I128 | Scalar::U128 => format!("({to}){number}.low"),
+            _ => format!("CAST({}, {to}, {number})", self.scalar(scalar)),
         }
-        name
     }
 
-    /// Joins the statements that `each` makes of the type and path of each scalar, in declaration order.
-    pub fn each_scalar(&mut self, layout: &Layout, each: &dyn Fn(&str, &str) -> String) -> String {
-        self.walk(layout, "", each)
-    }
-
-    fn walk(&mut self, layout: &Layout, path: &str, each: &dyn Fn(&str, &str) -> String) -> String {
+    /// Joins the statements that `each` makes of the kind, the type and the path of each scalar
+    /// under `path`, in declaration order.
+    pub fn each_scalar(
+        &mut self,
+        layout: &Layout,
+        path: &str,
+        each: &mut dyn FnMut(Scalar, &str, &str) -> String,
+    ) -> String {
         match layout.shape {
-            Shape::Scalar(scalar) | Shape::Enum { tag: scalar, .. } => each(
-                &self.scalar(scalar),
-                &format!("{path}{}", if layout.dense { "" } else { ".tag" }),
-            ),
+            _ if layout.size == 0 => String::new(),
+            Shape::Scalar(scalar) | Shape::Enum { tag: scalar, .. } => {
+                let member = if layout.dense { "" } else { ".value" };
+                each(scalar, &self.scalar(scalar), &format!("{path}{member}"))
+            }
             Shape::Array { element, len } => {
                 let i = format!("i{}_", path.len());
-                let body = self.walk(element, &format!("{path}.at[{i}]"), each);
-                format!("for (u64 {i} = 0; {i} < {len}; {i}++) {{\n{body}}}\n")
+                let body = self.each_scalar(element, &format!("{path}.at[{i}]"), each);
+                format!("for (u64 {i} = 0; {i} < {len}; {i}++) {{ {body}}} ")
             }
-            Shape::Struct(fields) => fields
-                .iter()
-                .map(|field| self.walk(field.layout, &format!("{path}.field_{}", field.name), each))
-                .collect(),
+            Shape::Struct(fields) => {
+                let statements = fields.iter().map(|field| {
+                    let path = format!("{path}.{}", self.field(field.name));
+                    self.each_scalar(field.layout, &path, each)
+                });
+                statements.collect()
+            }
         }
     }
 }

@@ -72,8 +72,7 @@ impl<'a, T: Datatype, H> Stored<'a, T, H> {
 
     fn describe_read(&self, source: &mut Source) -> Hole {
         let holes = [Hole::Type(T::LAYOUT), self.pointer(source)];
-        source
-            .function("$0 $NAME(CONTEXT, u64 i) { return sizeof($0) ? $1[i] : ZERO($0); }", &holes)
+        source.function("_0 NAME(CONTEXT, u64 i) { return PLACE(_0, _1[i]); }", &holes)
     }
 }
 
@@ -127,9 +126,9 @@ impl<T: Datatype> Function<(usize, T)> for Cells<'_, T> {
 
     fn describe(&self, source: &mut Source) -> Hole {
         // After a fault, the value is only the zeros that the op returned early.
-        const TEXT: &str = "$0 $NAME(CONTEXT, u64 i, $1 value) {
-            if (sizeof($1) && !fault->cause) $2[i] = value;
-            return ZERO($0);
+        const TEXT: &str = "_0 NAME(CONTEXT, u64 i, _1 value) {
+            if (!fault->cause) PLACE(_1, _2[i]) = value;
+            return ZERO(_0);
         }";
         let holes = [Hole::Type(<()>::LAYOUT), Hole::Type(T::LAYOUT), self.pointer(source)];
         source.function(TEXT, &holes)
@@ -148,9 +147,9 @@ impl<T: Datatype> Function<(bool, usize, T)> for Cells<'_, T> {
     }
 
     fn describe(&self, source: &mut Source) -> Hole {
-        const TEXT: &str = "$0 $NAME(CONTEXT, b8 condition, u64 i, $1 value) {
-            STORE_IF($1, condition & (i < $3), $2 + i, value);
-            return ZERO($0);
+        const TEXT: &str = "_0 NAME(CONTEXT, b8 condition, u64 i, _1 value) {
+            STORE_IF(_1, condition & (i < _3), _2 + i, value);
+            return ZERO(_0);
         }";
         let len = source.value(&self.len());
         let holes = [Hole::Type(<()>::LAYOUT), Hole::Type(T::LAYOUT), self.pointer(source), len];

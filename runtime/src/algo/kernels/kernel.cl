@@ -36,22 +36,35 @@ typedef struct {
 
 // After a fault, each op of that work-item returns early, with zeros.
 #define STOP_AT_FAULT if (fault->cause) return result;
-#define ZERO(type) ((struct { char first; type value; }){0}).value
+#define ZERO(type) ((type){0})
+
+// The function or macro of that name for a type.
+#define OF(name, type) JOIN(name##_, type)
+#define JOIN(left, right) left##right
+
+// A Rust type of size 0 has a byte in C, but no room in a struct or a buffer. Reads and writes of
+// it go to a temporary instead.
+#define HAS_DATA(type) OF(if_data, type)(1, 0)
+#define PLACE(type, place) OF(if_data, type)(place, ZERO(type))
 
 #define PART_START(part) ((part) ? FIRST_PART + ((part) - 1) * PART : 0)
 #define PART_END(part) min((u64)LEN, (u64)(FIRST_PART + (part) * PART))
 
 // A CPU cannot predict the condition, but stores cheaply to a line of its own.
 #define STORE_IF(type, condition, to, value) \
-    if (CPU_SHAPE && sizeof(type) && sizeof(type) <= 128) \
+    if (CPU_SHAPE && HAS_DATA(type) && sizeof(type) <= 128) \
         *((condition) ? (to) : (global type *)((global u8 *)report + 128 * (1 + get_group_id(0)))) = value; \
-    else if (sizeof(type) && (condition)) \
+    else if (HAS_DATA(type) && (condition)) \
         *(to) = value
 
 #define PREFETCH(pointer) prefetch((global const u8 *)(pointer), 1)
 
 FUNCTION void fail(Fault *fault, u32 cause) {
     if (!fault->cause) fault->cause = cause;
+}
+
+FUNCTION void require(Fault *fault, bool condition) {
+    if (!condition) fail(fault, BAD_ARGUMENT);
 }
 
 FUNCTION void check_index(Fault *fault, u64 index, u64 len) {
@@ -80,7 +93,7 @@ FUNCTION void walk_back(Walk *walk) {
 }
 
 FUNCTION void walk_by(Fault *fault, Walk *walk, u64 step) {
-    if (!step) fail(fault, BAD_ARGUMENT);
+    require(fault, step);
     walk->last_round /= step ? step : 1;
     walk->step *= step;
 }

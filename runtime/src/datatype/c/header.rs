@@ -1,9 +1,9 @@
 //! A C header for a Rust type, so that ranks in C need no definition of their own.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt::Write;
 
-use crate::datatype::c::{self as declare, Member};
+use super::Dialect;
 use crate::datatype::runs::{Item, runs};
 use crate::datatype::{Datatype, Layout, Scalar, Shape};
 
@@ -40,53 +40,52 @@ pub fn c_header<T: Datatype>() -> String {
 struct Header {
     text: String,
     /// The C name of each Rust type that has been declared.
-    names: BTreeMap<&'static str, String>,
+    names: HashMap<&'static Layout, String>,
+}
+
+impl Dialect for Header {
+    fn scalar(&mut self, scalar: Scalar) -> String {
+        c_names(scalar).0.to_owned()
+    }
+
+    fn field(&self, name: &str) -> String {
+        identifier(name)
+    }
+
+    fn variable(&mut self, layout: &'static Layout, name: &str) -> String {
+        match layout.shape {
+            Shape::Scalar(scalar) => format!("{} {name}", self.scalar(scalar)),
+            Shape::Array { element, len } => self.variable(element, &format!("{name}[{len}]")),
+            _ => format!("{} {name}", self.declare(layout)),
+        }
+    }
 }
 
 impl Header {
-    /// Declares `name` as a `layout`, after whatever that needs.
-    fn member(&mut self, layout: &Layout, name: &str) -> Member {
-        match layout.shape {
-            Shape::Scalar(scalar) => scalar_member(scalar, name),
-            Shape::Array { element, len } => {
-                Member { size: layout.size, ..self.member(element, &format!("{name}[{len}]")) }
-            }
-            _ => Member::new(format!("{} {name}", self.declare(layout)), layout),
-        }
-    }
-
-    fn declare(&mut self, layout: &Layout) -> String {
-        if let Some(name) = self.names.get((layout.type_name)()) {
+    fn declare(&mut self, layout: &'static Layout) -> String {
+        if let Some(name) = self.names.get(layout) {
             return name.clone();
         }
         let name = self.new_name(layout);
-        let alias = |member: Member| match member.align == layout.align {
-            true => format!("typedef {};\n", member.declaration.replace('@', &name)),
-            // An over-aligned enum needs a struct around it.
-            false => {
-                let declaration = member.declaration.replace('@', "value");
-                declare::structure(&name, layout, &[(0, Member { declaration, ..member })])
+        let mut declaration = match layout.shape {
+            Shape::Enum { tag, .. } if layout.dense => {
+                format!("typedef {} {name};\n", self.scalar(tag))
             }
+            Shape::Scalar(_) | Shape::Array { .. } if layout.size > 0 => {
+                format!("typedef {};\n", self.variable(layout, &name))
+            }
+            _ => self.structure(&name, layout),
         };
-        let declaration = match layout.shape {
-            Shape::Struct(fields) => {
-                let members: Vec<_> = declare::in_memory_order(fields)
-                    .into_iter()
-                    .map(|it| (it.offset, self.member(it.layout, &identifier(it.name))))
-                    .collect();
-                declare::structure(&name, layout, &members)
+        if let Shape::Enum { variants, .. } = layout.shape {
+            for (variant, value) in variants {
+                let _ = writeln!(declaration, "#define {name}_{variant} ({value})");
             }
-            Shape::Enum { tag, variants } => {
-                let define = |(variant, value): &_| format!("#define {name}_{variant} ({value})\n");
-                alias(scalar_member(tag, "@")) + &variants.iter().map(define).collect::<String>()
-            }
-            Shape::Scalar(_) | Shape::Array { .. } => alias(self.member(layout, "@")),
-        };
+        }
         self.guarded(&name, layout, &declaration);
         name
     }
 
-    fn new_name(&mut self, layout: &Layout) -> String {
+    fn new_name(&mut self, layout: &'static Layout) -> String {
         let rust_name = layout.name().replace('(', "Tuple ").replace('[', "Array ");
         let words = rust_name.split(|c: char| !c.is_alphanumeric() && c != '_');
         let mut name =
@@ -94,12 +93,12 @@ impl Header {
         while self.names.values().any(|taken| *taken == name) {
             name.push('_');
         }
-        self.names.insert((layout.type_name)(), name.clone());
+        self.names.insert(layout, name.clone());
         name
     }
 
     /// Writes `MPI_Datatype name_datatype(void)`, and returns the name.
-    fn datatype_function(&mut self, layout: &Layout) -> String {
+    fn datatype_function(&mut self, layout: &'static Layout) -> String {
         let name = self.declare(layout);
         let (mut counts, mut offsets, mut types, mut frees) =
             (vec![], vec![], vec![], String::new());
@@ -148,11 +147,6 @@ fn identifier(name: &str) -> String {
     } else {
         name.to_owned()
     }
-}
-
-fn scalar_member(scalar: Scalar, name: &str) -> Member {
-    let declaration = format!("{} {name}", c_names(scalar).0);
-    Member { declaration, size: scalar.size(), align: scalar.size() }
 }
 
 /// A scalar's C type and MPI datatype.

@@ -1,38 +1,70 @@
 //! C declarations whose layout is that of a Rust type, whatever its `repr`.
+//!
+//! The header for ranks in C and the programs of algorithms are both written by this, each in its
+//! dialect. `#[kernels]` cannot use it: clang needs that text while the macro expands, before rustc
+//! has laid out any type.
 
 #[cfg(feature = "mpi")]
 pub(crate) mod header;
 
 use std::fmt::Write;
 
-use super::{Field, Layout};
+use super::{Layout, Scalar, Shape};
 
-/// A member of a C struct: its declaration, and how C aligns it when left alone.
-pub(crate) struct Member {
-    pub declaration: String,
-    pub size: usize,
-    pub align: usize,
-}
+/// How one reader of C wants things named.
+pub(crate) trait Dialect {
+    fn scalar(&mut self, scalar: Scalar) -> String;
 
-impl Member {
-    pub fn new(declaration: String, layout: &Layout) -> Self {
-        Self { declaration, size: layout.size, align: layout.align }
+    fn field(&self, name: &str) -> String;
+
+    /// `name` as a `layout`, such as `double name[3]`. The types that this needs get declared.
+    fn variable(&mut self, layout: &'static Layout, name: &str) -> String;
+
+    /// The struct `name`. An array in it is `at`, and an enum's integer is `value`.
+    fn structure(&mut self, name: &str, layout: &'static Layout) -> String {
+        let member = |offset, declaration, of: &Layout| Member {
+            declaration,
+            offset,
+            size: of.size,
+            align: of.align,
+        };
+        let members = match layout.shape {
+            Shape::Array { element, len } if element.size > 0 => {
+                // An empty array is never in memory, but code that indexes it must compile.
+                let declaration = self.variable(element, &format!("at[{}]", len.max(1)));
+                vec![member(0, declaration, layout)]
+            }
+            Shape::Scalar(tag) | Shape::Enum { tag, .. } => {
+                let declaration = format!("{} value", self.scalar(tag));
+                vec![Member { declaration, offset: 0, size: tag.size(), align: tag.size() }]
+            }
+            Shape::Struct(fields) if layout.size > 0 => {
+                let mut fields = Vec::from_iter(fields.iter().filter(|it| it.layout.size > 0));
+                fields.sort_by_key(|field| field.offset);
+                let declare = |field: &super::Field| {
+                    let name = self.field(field.name);
+                    member(field.offset, self.variable(field.layout, &name), field.layout)
+                };
+                fields.into_iter().map(declare).collect()
+            }
+            // C has no empty structs, and drivers that allow them get them wrong.
+            _ => return format!("typedef struct {name} {{ char unused; }} {name};\n"),
+        };
+        lay_out(name, layout, &members)
     }
 }
 
-/// The fields that take up room, in the order that they have in memory.
-pub(crate) fn in_memory_order(fields: &[Field]) -> Vec<&Field> {
-    let mut stored: Vec<_> = fields.iter().filter(|field| field.layout.packed_size > 0).collect();
-    stored.sort_by_key(|field| field.offset);
-    stored
+struct Member {
+    declaration: String,
+    offset: usize,
+    size: usize,
+    /// How C aligns it when left alone.
+    align: usize,
 }
 
-/// Writes `typedef struct { ... } name;`, with only the padding and attributes that C needs to
-/// arrive at `layout`. Each member comes with its offset.
-pub(crate) fn structure(name: &str, layout: &Layout, members: &[(usize, Member)]) -> String {
-    let packed = members
-        .iter()
-        .any(|(offset, member)| member.align > layout.align || offset % member.align != 0);
+/// Adds only the padding and attributes that C needs to arrive at `layout`.
+fn lay_out(name: &str, layout: &Layout, members: &[Member]) -> String {
+    let packed = members.iter().any(|it| it.align > layout.align || it.offset % it.align != 0);
     let align_of = |member: &Member| if packed { 1 } else { member.align };
 
     let mut body = String::new();
@@ -42,10 +74,10 @@ pub(crate) fn structure(name: &str, layout: &Layout, members: &[(usize, Member)]
             let _ = writeln!(body, "    char hetero_padding_{end}[{}];", next - end);
         }
     };
-    for (offset, member) in members {
-        pad(&mut body, end, align_of(member), *offset);
+    for member in members {
+        pad(&mut body, end, align_of(member), member.offset);
         let _ = writeln!(body, "    {};", member.declaration);
-        end = offset + member.size;
+        end = member.offset + member.size;
     }
     pad(&mut body, end, layout.align, layout.size);
 
@@ -53,7 +85,7 @@ pub(crate) fn structure(name: &str, layout: &Layout, members: &[(usize, Member)]
     if packed {
         attributes += "__attribute__((packed)) ";
     }
-    if members.iter().all(|(_, member)| align_of(member) < layout.align) {
+    if members.iter().all(|member| align_of(member) < layout.align) {
         let _ = write!(attributes, "__attribute__((aligned({}))) ", layout.align);
     }
     format!("typedef struct {attributes}{name} {{\n{body}}} {name};\n")

@@ -4,7 +4,7 @@
 KERNEL(map) {
     ENTER
     u64 i = PART_START(get_group_id(0)) + get_local_id(0), end = PART_END(get_group_id(0));
-    for (; BATCH > 1 && sizeof(T) && i + (BATCH - 1) * GROUP < end; i += BATCH * GROUP) {
+    for (; BATCH > 1 && i + (BATCH - 1) * GROUP < end; i += BATCH * GROUP) {
         T batch[BATCH];
         for (uint k = 0; k < BATCH; k++) batch[k] = LOAD(PASS, i + k * GROUP);
         for (uint k = 0; k < BATCH; k++) STORE(PASS, i + k * GROUP, batch[k]);

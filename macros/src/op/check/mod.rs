@@ -1,0 +1,146 @@
+//! Turns syntax into the model, and reports all that a device cannot run.
+
+mod calls;
+mod control;
+mod patterns;
+mod places;
+mod values;
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{ExprClosure, FnArg, ItemFn, Member, Pat, ReturnType, Type};
+
+use super::model::{Assumption, Capture, Expr, Function, Kind, Parameter, Slot, Value, Variable};
+use crate::errors::Errors;
+
+pub fn closure(closure: &ExprClosure, tokens: TokenStream) -> syn::Result<Function> {
+    let mut checker = Checker::default();
+    checker.refuse_cfg(tokens);
+    if let Some(word) = closure.asyncness {
+        checker.errors.add(word, "an op cannot be `async`");
+    }
+    let parameters = Vec::from_iter(closure.inputs.iter().map(|it| checker.parameter(it)));
+    let body = checker.expr(&closure.body);
+    checker.finish(parameters, &closure.output, body)
+}
+
+pub fn function(function: &ItemFn) -> syn::Result<Function> {
+    let (mut checker, signature) = (Checker::default(), &function.sig);
+    checker.refuse_cfg(function.block.to_token_stream());
+    checker.refuse_cfg(signature.inputs.to_token_stream());
+    if !signature.generics.params.is_empty() {
+        checker.errors.add(&signature.generics, "a device function cannot be generic");
+    }
+    if signature.asyncness.is_some() || signature.unsafety.is_some() {
+        checker.errors.add(signature, "a device function cannot be `async` or `unsafe`");
+    }
+    let mut parameters = Vec::new();
+    for input in &signature.inputs {
+        match input {
+            FnArg::Typed(typed) => parameters.push(checker.parameter(&Pat::Type(typed.clone()))),
+            FnArg::Receiver(_) => {
+                checker.errors.add(input, "a method cannot run on a device: write a free function");
+            }
+        }
+    }
+    let body = Expr::Block(checker.block(&function.block));
+    checker.finish(parameters, &signature.output, body)
+}
+
+/// An expression without its parentheses, and without the invisible ones of a macro's argument.
+pub fn bare(mut expr: &syn::Expr) -> &syn::Expr {
+    loop {
+        expr = match expr {
+            syn::Expr::Paren(inner) => &inner.expr,
+            syn::Expr::Group(inner) => &inner.expr,
+            _ => return expr,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Checker {
+    /// The variables that can be named here, by their names without `r#`.
+    scope: Vec<(String, Variable)>,
+    variables: usize,
+    slots: usize,
+    captures: Vec<(Capture, syn::Expr)>,
+    /// The number of each captured text.
+    captured: HashMap<String, usize>,
+    assumptions: Vec<Assumption>,
+    assumed_fields: HashSet<(Slot, Vec<Member>)>,
+    errors: Errors,
+}
+
+impl Checker {
+    fn parameter(&mut self, parameter: &Pat) -> Parameter {
+        let ((pattern, ty), slot) = (patterns::split_type(parameter), self.slot());
+        ty.iter().for_each(|ty| self.refuse_reference(ty));
+        Parameter { pattern: self.binding(pattern, slot), ty, slot, span: parameter.span() }
+    }
+
+    fn finish(
+        mut self,
+        parameters: Vec<Parameter>,
+        output: &ReturnType,
+        body: Expr,
+    ) -> syn::Result<Function> {
+        let output = match output {
+            ReturnType::Type(_, ty) => Some((**ty).clone()),
+            ReturnType::Default => None,
+        };
+        output.iter().for_each(|ty| self.refuse_reference(ty));
+        let result = self.slot();
+        let Self { slots, captures, assumptions, errors, .. } = self;
+        errors.finish()?;
+        Ok(Function { parameters, output, result, body, slots, captures, assumptions })
+    }
+
+    fn slot(&mut self) -> Slot {
+        self.slots += 1;
+        Slot(self.slots - 1)
+    }
+
+    /// Ends the variables that `check` declares.
+    fn in_scope<R>(&mut self, check: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.scope.len();
+        let checked = check(self);
+        self.scope.truncate(outer);
+        checked
+    }
+
+    /// Reports what cannot run, and stands in for it so that further errors are found.
+    fn refuse(&mut self, tokens: impl ToTokens, message: impl Display) -> Value {
+        self.errors.add(tokens, message);
+        Value { kind: Kind::Tuple(Vec::new()), slot: self.slot(), span: Span::call_site() }
+    }
+
+    fn refuse_reference(&mut self, ty: &Type) {
+        if let Type::Reference(_) = ty {
+            self.errors.add(ty, "an op takes and returns values, not references: remove the `&`");
+        }
+    }
+
+    /// The model has no attributes, and only these would change what the code does.
+    fn refuse_cfg(&mut self, tokens: TokenStream) {
+        let mut in_attribute = false;
+        for token in tokens {
+            if let TokenTree::Group(group) = &token {
+                match group.stream().into_iter().next() {
+                    Some(TokenTree::Ident(name))
+                        if in_attribute && (name == "cfg" || name == "cfg_attr") =>
+                    {
+                        self.errors.add(group, format!("`#[{name}]` must be outside of an op"));
+                    }
+                    _ => self.refuse_cfg(group.stream()),
+                }
+            }
+            let is = |mark| matches!(&token, TokenTree::Punct(it) if it.as_char() == mark);
+            in_attribute = is('#') || (in_attribute && is('!'));
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Code that never runs, and that compiles only if the op's tokens mean what they were taken to.
+
+use proc_macro2::TokenStream;
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+
+use super::runtime;
+use crate::op::model::Assumption;
+
+pub fn confirm(assumption: &Assumption) -> TokenStream {
+    match assumption {
+        // `_` does not touch what it matches, but `Deref` would borrow what is already lent.
+        Assumption::OwnFields(base, members) => {
+            let span = members.last().map_or_else(|| base.span(), Spanned::span);
+            generated!(span => {
+                let mut an_op_cannot_reach_a_field_through_deref = #base.imagine();
+                let __hetero_lent = &mut an_op_cannot_reach_a_field_through_deref;
+                let _ = an_op_cannot_reach_a_field_through_deref #(.#members)*;
+                ::core::hint::black_box(__hetero_lent);
+            })
+        }
+        Assumption::DeviceFunction(path) => {
+            let confirm = runtime("not_shadowed", path.span());
+            generated!(path.span() => #confirm(<#path>::compare_with(#path));)
+        }
+        Assumption::TupleStruct(path, slot) => {
+            generated!(path.span() => let #path(..) = #slot.imagine();)
+        }
+        Assumption::NumberFunction { ty, name, arguments, result } => {
+            let same = runtime("same_function", name.span());
+            generated!(name.span() =>
+                #result.tie(#same(<#ty>::#name, #ty::#name)(#(#arguments.imagine()),*));
+            )
+        }
+        Assumption::InherentMethod(name, receiver) => {
+            let decoy = if name.unraw() == "len" { "ArrayLen" } else { "TotalCmp" };
+            let [decoy, inherent] = [decoy, "InherentMethod"].map(|it| runtime(it, name.span()));
+            generated!(name.span() => {
+                use #decoy as _;
+                let #inherent = #receiver.imagine().#name();
+            })
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The op as a C function. Its text has holes, `_0`, `_1` and so on, which the runtime defines as
+//! macros once rustc has inferred the types. The other macros are those of `kernel.cl`.
+
+/// Adds a line to the C text.
+macro_rules! emit {
+    ($writer:expr, $($line:tt)*) => {{
+        let line = format!($($line)*);
+        $writer.text += &line;
+        $writer.text.push('\n');
+    }};
+}
+
+mod control;
+mod patterns;
+mod values;
+
+use std::collections::HashMap;
+
+use proc_macro2::{Span, TokenStream};
+
+use super::runtime;
+use crate::op::model::{Function, Slot};
+use control::Loop;
+
+/// Statements that add the function to `__hetero_source`, and end in its name.
+pub fn description(function: &Function) -> TokenStream {
+    let mut writer = Writer::default();
+    let result = writer.type_of(function.result, Span::call_site());
+    let mut signature = String::new();
+    for (at, parameter) in function.parameters.iter().enumerate() {
+        signature += &format!(", {} argument{at}", writer.type_of(parameter.slot, parameter.span));
+    }
+    emit!(writer, "{result} NAME(CONTEXT{signature}) {{\n{result} result = ZERO({result});");
+    for (at, parameter) in function.parameters.iter().enumerate() {
+        writer.bind(&parameter.pattern, &format!("argument{at}"));
+    }
+    writer.expr(&function.body, Some("result"));
+    emit!(writer, "return result;\n}}");
+
+    let Writer { text, holes, .. } = writer;
+    let parameters = function.captures.iter().map(|(capture, _)| capture.name("parameter"));
+    generated!(Span::call_site() =>
+        #(let #parameters = <::hetero::__private::op::Captured as ::core::default::Default>::default();)*
+        let __hetero_holes = [#(#holes),*];
+        __hetero_source.function(#text, &__hetero_holes)
+    )
+}
+
+#[derive(Default)]
+struct Writer {
+    text: String,
+    /// Expressions of the runtime's `Hole` type.
+    holes: Vec<TokenStream>,
+    types: HashMap<Slot, String>,
+    loops: Vec<Loop>,
+    names: usize,
+}
+
+impl Writer {
+    /// A name that nothing else in the function has.
+    fn name(&mut self, stem: &str) -> String {
+        self.names += 1;
+        format!("{stem}{}", self.names)
+    }
+
+    /// The C text that stands for `hole`.
+    fn hole(&mut self, hole: TokenStream) -> String {
+        self.holes.push(hole);
+        format!("_{}", self.holes.len() - 1)
+    }
+
+    fn type_of(&mut self, slot: Slot, span: Span) -> String {
+        if !self.types.contains_key(&slot) {
+            let hole = self.hole(generated!(span => #slot.name()));
+            self.types.insert(slot, hole);
+        }
+        self.types[&slot].clone()
+    }
+
+    fn len_of(&mut self, array: Slot, span: Span) -> String {
+        let len_of = runtime("len_of", span);
+        self.hole(generated!(span => #len_of(#array)))
+    }
+
+    fn constant(&mut self, tokens: &TokenStream, slot: Slot, span: Span) -> String {
+        self.hole(generated!(span => __hetero_source.constant(#slot.tie(#tokens))))
+    }
+
+    /// Returns if there is a fault.
+    fn stop(&mut self, span: Span) {
+        let stop = self.hole(generated!(span => __hetero_source.stop_if(true)));
+        emit!(self, "{stop}");
+    }
+
+    /// A field or element, of the type `slot`. C has none where Rust's has no size.
+    fn part(&mut self, place: &str, slot: Slot, span: Span) -> String {
+        format!("PLACE({}, {place})", self.type_of(slot, span))
+    }
+
+    /// Keeps a C expression's value in a new variable.
+    fn temporary(&mut self, expression: &str, slot: Slot, span: Span) -> String {
+        let (ty, name) = (self.type_of(slot, span), self.name("value"));
+        emit!(self, "{ty} {name} = {expression};");
+        name
+    }
+}
+
+/// How the runtime names a field in C.
+fn member(member: &syn::Member) -> String {
+    match member {
+        syn::Member::Named(name) => format!(".field_{}", syn::ext::IdentExt::unraw(name)),
+        syn::Member::Unnamed(index) => format!(".field_{}", index.index),
+    }
+}
