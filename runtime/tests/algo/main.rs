@@ -13,8 +13,10 @@ mod families;
 mod floats;
 mod limits;
 mod memory;
+mod names;
 mod numbers;
 mod primitives;
+mod sizes;
 mod syntax;
 mod vectors;
 

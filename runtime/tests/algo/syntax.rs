@@ -190,29 +190,6 @@ fn captures_constants_and_calls() {
 }
 
 #[test]
-fn a_macros_names_are_not_those_of_its_caller() {
-    macro_rules! shifted {
-        ($offset:expr, $label:tt) => {{
-            let offset = 100;
-            op!(|mut n: i32| {
-                $label: for _ in 0..3 {
-                    'round: loop {
-                        n += offset + $offset;
-                        if n > 0 {
-                            break $label;
-                        }
-                        break 'round;
-                    }
-                }
-                n
-            })
-        }};
-    }
-    let offset = 1;
-    assert_eq!(both!(a = [5, -1000] => algo::for_each(a, shifted!(offset, 'round))).1, [106, -697]);
-}
-
-#[test]
 fn a_variant_with_braces_keeps_its_value() {
     as_in_rust!(NUMBERS, |n: i32| if n > 2 { Phase::Gas {} } else { Phase::Solid });
 }
@@ -227,6 +204,25 @@ fn an_enum_with_padding_is_sorted() {
         High,
     }
     assert_eq!(both!(a = [Level::High, Level::Low] => algo::sort(a)).1, [Level::Low, Level::High]);
+}
+
+#[test]
+fn enums_of_any_size_are_cast_to_their_discriminants() {
+    #[hetero::datatype]
+    #[derive(Debug)]
+    #[repr(i8, align(16))]
+    enum Aligned {
+        Below = -3,
+        Above = 4,
+    }
+    #[hetero::datatype]
+    #[derive(Debug)]
+    #[repr(i128)]
+    enum Wide {
+        Far = -5 << 70 | 6,
+    }
+    let inputs = [(Aligned::Below, Wide::Far), (Aligned::Above, Wide::Far)];
+    as_in_rust!(inputs, |(a, w): (Aligned, Wide)| (a as u64, a as i32, w as u16, Aligned::Below as u8));
 }
 
 #[cfg(feature = "mpi")]

@@ -64,7 +64,7 @@ FUNCTION T fold_part(CONTEXT, u64 part) {
 
 KERNEL(fold) {
     ENTER
-    TOTALS[get_group_id(0)] = fold_part(PASS, get_group_id(0));
+    PLACE(T, TOTALS[get_group_id(0)]) = fold_part(PASS, get_group_id(0));
     LEAVE
 }
 
@@ -96,7 +96,7 @@ FUNCTION T scan_range(CONTEXT, u64 start, u64 end, T before) {
         before = after;
     }
 #endif
-    if (end == LEN) *LAST = before;
+    if (end == LEN) PLACE(T, *LAST) = before;
     return before;
 }
 
@@ -106,14 +106,14 @@ KERNEL(scan_or_fold) {
     ENTER
     u64 part = get_group_id(0);
     if (part) {
-        TOTALS[part] = fold_part(PASS, part);
+        PLACE(T, TOTALS[part]) = fold_part(PASS, part);
     } else {
 #ifdef FIRST
-        TOTALS[0] = scan_range(PASS, 0, PART_END(0), FIRST);
+        PLACE(T, TOTALS[0]) = scan_range(PASS, 0, PART_END(0), FIRST);
 #else
         T first = LOAD(PASS, 0);
         EMIT(PASS, 0, first, first);
-        TOTALS[0] = scan_range(PASS, 1, PART_END(0), first);
+        PLACE(T, TOTALS[0]) = scan_range(PASS, 1, PART_END(0), first);
 #endif
     }
     LEAVE
@@ -122,8 +122,8 @@ KERNEL(scan_or_fold) {
 KERNEL(scan_rest) {
     ENTER
     u64 part = get_group_id(0) + 1;
-    T before = TOTALS[0];
-    for (u64 earlier = 1; earlier < part; earlier++) before = COMBINE(PASS, before, TOTALS[earlier]);
+    T before = PLACE(T, TOTALS[0]);
+    for (u64 earlier = 1; earlier < part; earlier++) before = COMBINE(PASS, before, PLACE(T, TOTALS[earlier]));
     scan_range(PASS, PART_START(part), PART_END(part), before);
     LEAVE
 }

@@ -61,7 +61,7 @@ KERNEL(fold) {
         total = at == start ? sums[runs - 1] : COMBINE(PASS, total, sums[runs - 1]);
     }
 #endif
-    if (get_local_id(0) == 0) TOTALS[get_group_id(0)] = total;
+    if (get_local_id(0) == 0) PLACE(T, TOTALS[get_group_id(0)]) = total;
     LEAVE
 }
 
@@ -74,8 +74,8 @@ KERNEL(scan) {
 
     // The total of the earlier parts.
     uint share = (part + GROUP - 1) / GROUP, sharers = share ? (part + share - 1) / share : 0;
-    T carry = id < sharers ? TOTALS[id * share] : ZERO(T);
-    for (uint k = id * share + 1; k < min(part, (id + 1) * share); k++) carry = COMBINE(PASS, carry, TOTALS[k]);
+    T carry = id < sharers ? PLACE(T, TOTALS[id * share]) : ZERO(T);
+    for (uint k = id * share + 1; k < min(part, (id + 1) * share); k++) carry = COMBINE(PASS, carry, PLACE(T, TOTALS[k]));
     scan_group(PASS, sums, carry, sharers);
 #ifdef FIRST
     bool carries = true;
@@ -106,7 +106,7 @@ KERNEL(scan) {
 #endif
         carries = true;
     }
-    if (end == LEN && id == 0) *LAST = carry;
+    if (end == LEN && id == 0) PLACE(T, *LAST) = carry;
     LEAVE
 }
 

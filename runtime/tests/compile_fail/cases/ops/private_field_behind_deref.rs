@@ -1,0 +1,23 @@
+mod library {
+    #[hetero::datatype]
+    pub struct Long {
+        pub cells: [u64; 1000],
+    }
+
+    #[hetero::datatype]
+    pub struct Short {
+        cells: [u64; 1],
+    }
+
+    impl std::ops::Deref for Short {
+        type Target = Long;
+
+        fn deref(&self) -> &Long {
+            &Long { cells: [0; 1000] }
+        }
+    }
+}
+
+fn main() {
+    hetero::op!(|it: library::Short| it.cells[999]); //~ an_op_cannot_reach_a_field_through_deref
+}
