@@ -11,7 +11,9 @@ pub struct Function {
     pub output: Option<Type>,
     pub result: Slot,
     pub body: Expr,
-    pub slots: usize,
+    /// The slots that are in no group.
+    pub slots: Vec<Slot>,
+    pub groups: Vec<Group>,
     /// One for each mention of something from outside, which is copied when the op is made.
     pub captures: Vec<(Capture, syn::Expr)>,
     pub assumptions: Vec<Assumption>,
@@ -20,6 +22,17 @@ pub struct Function {
 /// A type for rustc to infer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Slot(pub usize);
+
+/// The slots of some statements in a row, which are declared just before those.
+///
+/// rustc looks at each type that it has yet to infer after each expression, so declaring all slots
+/// at the start would take time in the square of the op's length.
+#[derive(Clone)]
+pub struct Group {
+    /// The slot of the tuple of them.
+    pub whole: Slot,
+    pub parts: Vec<Slot>,
+}
 
 pub struct Parameter {
     pub pattern: Pattern,
@@ -82,6 +95,7 @@ pub enum Statement {
     /// A `let` without a value.
     Declare(Variable, Option<Type>),
     Expr(Expr),
+    Slots(Group),
 }
 
 pub struct Arm {

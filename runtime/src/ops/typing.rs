@@ -24,6 +24,7 @@ impl<T> Copy for Slot<T> {}
 impl<T> Slot<T> {
     /// A slot of a type that is not known yet.
     #[expect(clippy::new_without_default, reason = "only generated code makes one")]
+    #[inline(always)]
     pub fn new() -> Self {
         Self(PhantomData)
     }

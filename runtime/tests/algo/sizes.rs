@@ -5,29 +5,30 @@ use std::marker::PhantomData;
 use hetero::ops::{Max, Sum};
 use hetero::{algo, op};
 
-/// Calls the macro with 320 groups, each of which holds a constant expression for its position.
-macro_rules! with_320_numbers {
-    ($then:ident) => { with_320_numbers!($then [. . . . . .] (0) (1) (2) (3) (4)) };
+/// Calls a macro with 320 numbers.
+macro_rules! with_hundreds {
+    ($then:ident) => { with_hundreds!($then [. . . . . .] 1_u32 2_u32 3_u32 5_u32 8_u32) };
     ($then:ident [] $($number:tt)*) => { $then!($($number)*) };
     ($then:ident [. $($rest:tt)*] $($number:tt)*) => {
-        with_320_numbers!($then [$($rest)*] $((2 * $number))* $((2 * $number + 1))*)
+        with_hundreds!($then [$($rest)*] $($number)* $($number)*)
     };
 }
 
-const SOME: [u32; 6] = [0, 1, 77, 318, 319, 1000];
+const SOME: [u32; 6] = [0, 1, 77, 319, 320, 1000];
 
 #[test]
 fn hundreds_of_branches_and_arms() {
     macro_rules! branches {
         ($($number:tt)*) => {
             as_in_rust!(SOME, |n: u32| {
-                let by_if = $(if n == const { $number } { n + 1 } else)* { 0 };
-                let by_match = match n { $(it if it == const { $number } => it * 2,)* _ => 0 };
-                (by_if, by_match)
+                let (mut branch, mut arm) = (0_u32, 0_u32);
+                let by_if = $(if { branch += 1; branch == n } { $number } else)* { 0 };
+                let by_match = match n { $(1.. if { arm += 1; arm == n } => $number,)* _ => 0 };
+                (branch, by_if, arm, by_match)
             })
         };
     }
-    with_320_numbers!(branches);
+    with_hundreds!(branches);
 }
 
 #[test]
@@ -35,13 +36,13 @@ fn hundreds_of_operators_and_lets() {
     macro_rules! rows {
         ($($number:tt)*) => {
             as_in_rust!(SOME, |n: u32| {
-                let mixed = n $(.rotate_left(3).wrapping_add(const { $number }))*;
-                $(let mixed = mixed / 2 + n + const { $number };)*
-                (mixed, n $(+ const { $number })*, n == 1 $(|| n / 2 == const { $number })*)
+                let mixed = n $(.rotate_left($number))*;
+                $(let mixed = mixed / 2 + $number;)*
+                (mixed, n $(+ $number)*, n == 0 $(|| n == $number)*)
             })
         };
     }
-    with_320_numbers!(rows);
+    with_hundreds!(rows);
 }
 
 #[test]
@@ -55,7 +56,10 @@ fn tuples_of_twelve_work_everywhere() {
     assert_eq!(both!(a = values => algo::sort(a)).1, [wide(1), wide(2), wide(3)]);
     assert_eq!(both!(a = values => algo::reduce(&*a, wide(0), Max)).0, wide(3));
     assert_eq!(both!(a = values => algo::reduce(&*a, wide(0), Sum)).0.11, 6);
-    as_in_rust!(values, |it: Wide| (Holder(it).0.11, it < (1, 1, 1, 1, 1.0, 1.0, 1, 1, 1, 1, [1; 2], 2)));
+    as_in_rust!(values, |it: Wide| (
+        Holder(it).0.11,
+        it < (1, 1, 1, 1, 1.0, 1.0, 1, 1, 1, 1, [1; 2], 2)
+    ));
 
     let ends = op!(|first: u8, _, _, _, _, _, _, _, _, _, _, last: u8| first + last);
     let (_, _, sums) = both!(a = [1_u8, 2], out = [0; 2] => {

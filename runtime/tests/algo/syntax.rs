@@ -222,7 +222,12 @@ fn enums_of_any_size_are_cast_to_their_discriminants() {
         Far = -5 << 70 | 6,
     }
     let inputs = [(Aligned::Below, Wide::Far), (Aligned::Above, Wide::Far)];
-    as_in_rust!(inputs, |(a, w): (Aligned, Wide)| (a as u64, a as i32, w as u16, Aligned::Below as u8));
+    as_in_rust!(inputs, |(a, w): (Aligned, Wide)| (
+        a as u64,
+        a as i32,
+        w as u16,
+        Aligned::Below as u8
+    ));
 }
 
 #[cfg(feature = "mpi")]

@@ -66,6 +66,7 @@ impl Checker {
     pub(super) fn block(&mut self, block: &syn::Block) -> Block {
         self.in_scope(|this| {
             let (mut statements, mut tail) = (Vec::new(), None);
+            let (outer, mut grouped) = (this.ungrouped.len(), 0);
             for (index, statement) in block.stmts.iter().enumerate() {
                 match statement {
                     Stmt::Local(local) => statements.extend(this.local(local)),
@@ -75,6 +76,10 @@ impl Checker {
                     Stmt::Expr(expr, _) => statements.push(Statement::Expr(this.expr(expr))),
                     Stmt::Item(item) => this.errors.add(item, "declare this outside of the op"),
                     Stmt::Macro(it) => this.errors.add(&it.mac, "a macro cannot run on a device"),
+                }
+                if let Some(group) = this.group(outer) {
+                    statements.insert(grouped, Statement::Slots(group));
+                    grouped = statements.len();
                 }
             }
             Block { statements, tail, span: block.brace_token.span.join() }

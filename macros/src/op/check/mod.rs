@@ -14,7 +14,9 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{ExprClosure, FnArg, ItemFn, Member, Pat, ReturnType, Type};
 
-use super::model::{Assumption, Capture, Expr, Function, Kind, Parameter, Slot, Value, Variable};
+use super::model::{
+    Assumption, Capture, Expr, Function, Group, Kind, Parameter, Slot, Value, Variable,
+};
 use crate::errors::Errors;
 
 pub fn closure(closure: &ExprClosure, tokens: TokenStream) -> syn::Result<Function> {
@@ -68,6 +70,8 @@ struct Checker {
     scope: Vec<(String, Variable)>,
     variables: usize,
     slots: usize,
+    ungrouped: Vec<Slot>,
+    groups: Vec<Group>,
     captures: Vec<(Capture, syn::Expr)>,
     /// The number of each captured text.
     captured: HashMap<String, usize>,
@@ -95,14 +99,25 @@ impl Checker {
         };
         output.iter().for_each(|ty| self.refuse_reference(ty));
         let result = self.slot();
-        let Self { slots, captures, assumptions, errors, .. } = self;
+        let Self { ungrouped: mut slots, groups, captures, assumptions, errors, .. } = self;
+        slots.extend(groups.iter().map(|group| group.whole));
         errors.finish()?;
-        Ok(Function { parameters, output, result, body, slots, captures, assumptions })
+        Ok(Function { parameters, output, result, body, slots, groups, captures, assumptions })
     }
 
     fn slot(&mut self) -> Slot {
         self.slots += 1;
-        Slot(self.slots - 1)
+        *self.ungrouped.push_mut(Slot(self.slots))
+    }
+
+    /// Groups the slots after the first `outer`, if they are many.
+    fn group(&mut self, outer: usize) -> Option<Group> {
+        const MANY: usize = 64;
+        (self.ungrouped.len() >= outer + MANY).then(|| {
+            self.slots += 1;
+            let group = Group { whole: Slot(self.slots), parts: self.ungrouped.split_off(outer) };
+            self.groups.push_mut(group).clone()
+        })
     }
 
     /// Ends the variables that `check` declares.

@@ -1,6 +1,6 @@
 //! Code that never runs, and that compiles only if the op's tokens mean what they were taken to.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
@@ -11,11 +11,14 @@ pub fn confirm(assumption: &Assumption) -> TokenStream {
     match assumption {
         // `_` does not touch what it matches, but `Deref` would borrow what is already lent.
         Assumption::OwnFields(base, members) => {
-            let span = members.last().map_or_else(|| base.span(), Spanned::span);
+            let span = members.last().map_or_else(Span::call_site, Spanned::span);
+            // rustc's message shows the name only if it seems to be the user's.
+            let value = Ident::new("an_op_cannot_reach_a_field_through_deref", span);
+            let mutable = syn::Token![mut](span);
             generated!(span => {
-                let mut an_op_cannot_reach_a_field_through_deref = #base.imagine();
-                let __hetero_lent = &mut an_op_cannot_reach_a_field_through_deref;
-                let _ = an_op_cannot_reach_a_field_through_deref #(.#members)*;
+                let #mutable #value = #base.imagine();
+                let __hetero_lent = &mut #value;
+                let _ = #value #(.#members)*;
                 ::core::hint::black_box(__hetero_lent);
             })
         }

@@ -17,19 +17,20 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ItemFn;
 use syn::spanned::Spanned;
 
-use super::model::{Assumption, Callee, Capture, Function, Slot};
+use super::model::{Assumption, Callee, Capture, Function, Group, Slot};
 
 pub fn op(function: &Function) -> TokenStream {
-    let slots = (0..function.slots).map(Slot);
+    let Function { slots, groups, .. } = function;
     let captures = function.captures.iter().map(|(capture, place)| quote!(let #capture = #place;));
     let (on_host, description) = (host::closure(function), device::description(function));
     let assumptions = function.assumptions.iter().map(assumptions::confirm);
     generated!(Span::call_site() => {
         #(let #slots = ::hetero::__private::op::Slot::new();)*
         #(#captures)*
-        #[allow(unreachable_code)]
+        #[allow(unreachable_code, unused_labels)]
         let __hetero_host = ::hetero::__private::op::on_host(#[inline(always)] #on_host);
         let __hetero_device = move |__hetero_source: &mut ::hetero::__private::op::Source| {
+            #(#groups)*
             if false {
                 #(#assumptions)*
             }
@@ -97,6 +98,16 @@ fn method(name: &Ident) -> TokenStream {
 impl ToTokens for Slot {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         own_name("slot", self.0).to_tokens(tokens);
+    }
+}
+
+impl ToTokens for Group {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Self { whole, parts } = self;
+        tokens.extend(generated!(Span::call_site() =>
+            #(let #parts = ::hetero::__private::op::Slot::new();)*
+            #whole.tie((#(#parts,)*));
+        ));
     }
 }
 

@@ -23,11 +23,12 @@ pub struct Host;
 /// |---|---|
 /// | `&vector`, a slice or a device slice | Those stored |
 /// | `a..b` | The integers, in any place |
-/// | `(x, y)`, up to six | Tuples of their elements, which an op takes as separate parameters |
+/// | `(x, y)`, up to 12 | Tuples of their elements, which an op takes as separate parameters |
 /// | [`map`](super::map), [`gather`](super::gather), [`reversed`](super::reversed), [`constant`](super::constant) | Computed as they are read, in the algorithm's own kernel |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an input for an algorithm that runs on the `{Place}`",
-    note = "pass `&vector`; all arguments must be on the host, or all on a device, and `algo::copy` moves data between them"
+    note = "pass `&vector`; all arguments must be on the host, or all on a device, and `algo::copy` moves data between them",
+    note = "a tuple may have up to 12 inputs"
 )]
 pub trait Input<Place>: Clone + Sealed {
     /// The type of the elements.
@@ -169,12 +170,12 @@ macro_rules! zips {
                     let Sequence { domain: other, at: $name } = $name.open()?;
                     domain = domain.matching(&other, "another input")?;
                 )+
-                Ok(Sequence { domain, at: op!(|i: usize| ($first.call(i), $($name.call(i)),+)) })
+                Ok(Sequence { domain, at: op!(|index: usize| ($first.call(index), $($name.call(index)),+)) })
             }
         }
 
         impl<$First: Datatype, $($Type: Datatype),+> Spread<Self> for ($First, $($Type),+) {
-            fn spread<G: Function<Self>>(op: G) -> impl Function<(Self,), Output = G::Output> {
+            fn spread<Op: Function<Self>>(op: Op) -> impl Function<(Self,), Output = Op::Output> {
                 op!(|($first, $($name),+): Self| op.call($first, $($name),+))
             }
         }
@@ -187,4 +188,10 @@ zips! {
     (a: A, b: B, c: C, d: D)
     (a: A, b: B, c: C, d: D, e: E)
     (a: A, b: B, c: C, d: D, e: E, f: F)
+    (a: A, b: B, c: C, d: D, e: E, f: F, g: G)
+    (a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H)
+    (a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I)
+    (a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I, j: J)
+    (a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I, j: J, k: K)
+    (a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I, j: J, k: K, l: L)
 }

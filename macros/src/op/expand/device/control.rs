@@ -70,6 +70,7 @@ impl Writer {
                     emit!(self, "{ty} variable{};", variable.number);
                 }
                 Statement::Expr(expr) => self.expr(expr, None),
+                Statement::Slots(_) => {}
             }
         }
         block.tail.iter().for_each(|tail| self.expr(tail, into));

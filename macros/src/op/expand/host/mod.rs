@@ -28,9 +28,20 @@ pub fn closure(function: &Function) -> TokenStream {
             -> ::core::result::Result<#output, ::hetero::__private::op::Fault>
         {
             #(#bindings)*
-            ::core::result::Result::Ok(#result.tie(#body))
+            let __hetero_fault: ::hetero::__private::op::Fault = '__hetero_failed: {
+                return ::core::result::Result::Ok(#result.tie(#body));
+            };
+            ::core::result::Result::Err(__hetero_fault)
         }
     )
+}
+
+/// Like `?`, which would leave rustc something to infer at each use until it knows the op's output.
+fn or_fail(outcome: TokenStream, span: Span) -> TokenStream {
+    generated!(span => match #outcome {
+        ::core::result::Result::Ok(__hetero_value) => __hetero_value,
+        ::core::result::Result::Err(__hetero_fault) => break '__hetero_failed __hetero_fault,
+    })
 }
 
 fn or_inferred(ty: &Option<Type>) -> TokenStream {
@@ -83,6 +94,7 @@ fn block(block: &Block) -> TokenStream {
         Statement::Let { pattern, ty, value: initial, span } => {
             bind(pattern, ty, value(initial), *span)
         }
+        Statement::Slots(group) => group.to_token_stream(),
         Statement::Declare(variable, ty) => declare(variable, ty),
         Statement::Expr(statement) => {
             let statement = expr(statement);
@@ -133,8 +145,8 @@ fn iterator(items: &Items) -> TokenStream {
         }
         Items::StepBy(items, step) => {
             let (span, items, step) = (step.span, iterator(items), value(step));
-            let checked = runtime("step", span);
-            generated!(span => ::core::iter::Iterator::step_by(#items, #checked(#step)?))
+            let step = or_fail(generated!(span => ::hetero::__private::op::step(#step)), span);
+            generated!(span => ::core::iter::Iterator::step_by(#items, #step))
         }
     }
 }

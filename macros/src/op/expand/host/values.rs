@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::patterns::mention;
-use super::{expr, own_name, runtime};
+use super::{expr, or_fail, own_name, runtime};
 use crate::op::expand::method;
 use crate::op::model::{Action, Kind, Operator, Place, Projection, Root, Step, Value};
 
@@ -76,8 +76,8 @@ fn step(&Step { ref action, slot, span }: &Step) -> TokenStream {
 
 pub fn apply(operator: Operator, operands: &[TokenStream], span: Span) -> TokenStream {
     let function = runtime(operator.0, span);
-    let or_fail = operator.divides().then(|| generated!(span => ?));
-    generated!(span => #function(#(#operands),*) #or_fail)
+    let call = generated!(span => #function(#(#operands),*));
+    if operator.divides() { or_fail(call, span) } else { call }
 }
 
 fn call(
@@ -85,7 +85,7 @@ fn call(
     arguments: impl Iterator<Item = TokenStream>,
     span: Span,
 ) -> TokenStream {
-    generated!(span => ::hetero::ops::Function::evaluate(&#op, (#(#arguments,)*))?)
+    or_fail(generated!(span => ::hetero::ops::Function::evaluate(&#op, (#(#arguments,)*))), span)
 }
 
 /// Statements to run first, and then an expression without effects that names the place.
@@ -109,10 +109,11 @@ pub fn place(place: &Place) -> (TokenStream, TokenStream) {
             Projection::Index { array, element, index } => {
                 let (name, checked) = (own_name("index", at), runtime("index", span));
                 let index = value(index);
+                let index = or_fail(generated!(span => #checked(#array, #element, #index)), span);
                 // The array may be long, so it is not really copied.
                 setup.extend(generated!(span =>
                     if false { #array.tie(#named); }
-                    let #name = #checked(#array, #element, #index)?;
+                    let #name = #index;
                 ));
                 generated!(span => #named[#name])
             }
