@@ -1,111 +1,113 @@
-//! Mistakes that must not compile, one to a file in `cases/<topic>/`.
+//! Mistakes that must not compile, one to a file in `cases/<topic>/`, run by `ui_test`.
 //!
-//! A comment `//~ text` demands an error on its line that contains `text`: hetero's own words or an
-//! error code, never a compiler's wording. `//~? text` demands one that points into hetero, as a
-//! failed assertion in generic code does. Any other error fails the case.
+//! Each line with errors has one comment: `//~ ERROR: text` or `//~ ERROR: /regex/` for hetero's own
+//! words, or a code such as `//~ E0277`, and never a compiler's wording. `//@error-in-other-file: text`
+//! is for an error that points into hetero, as a failed assertion in generic code does.
 //!
 //! This folder stands in for the package's, so a case names a file as `cases/<topic>/<file>`.
 
-mod rustc;
-
 use std::path::{Path, PathBuf};
-use std::{fs, thread};
+use std::{env, fs};
 
-use rustc::{Diagnostic, Rustc};
+use ui_test::custom_flags::edition::Edition;
+use ui_test::diagnostics::rustc::rustc_diagnostics_extractor;
+use ui_test::diagnostics::{Diagnostics, Level, Message};
+use ui_test::status_emitter::Text;
+use ui_test::{Config, default_file_filter, ignore_output_conflict, run_tests_generic};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compile_fail");
 
 #[test]
 fn datatypes() {
-    check_topic("datatypes", "Datatype");
+    check("datatypes", "hetero");
 }
 
 #[test]
 #[cfg(feature = "mpi")]
 fn mpi() {
-    check_topic("mpi", "Comm");
+    check("mpi", "hetero");
 }
 
 #[test]
 #[cfg(feature = "opencl")]
 fn kernels() {
-    check_topic("kernels", "Device");
+    check("kernels", "hetero");
 }
 
 #[test]
 #[cfg(feature = "opencl")]
 fn pipes() {
-    check_topic("pipes", "Device");
+    check("pipes", "hetero");
 }
 
 #[test]
 #[cfg(feature = "opencl")]
 fn ops() {
-    check_topic("ops", "Device");
+    check("ops", "hetero");
 }
 
 /// The one case that must compile.
 #[test]
 #[cfg(feature = "mpi")]
 fn macros_work_with_the_crate_renamed_and_the_prelude_off() {
-    let mut rustc = Rustc::with_hetero_that_has("Comm");
-    rustc.name = "toolkit";
-    let errors = rustc.errors(&Path::new(FOLDER).join("cases/renamed.rs"));
-    assert!(errors.is_empty(), "{}", errors.iter().map(|it| &*it.rendered).collect::<String>());
+    check("renamed.rs", "toolkit");
 }
 
-/// `item` is one of hetero's that shows the topic's feature to be on.
-fn check_topic(topic: &str, item: &str) {
-    let rustc = Rustc::with_hetero_that_has(item);
-    let entries = fs::read_dir(Path::new(FOLDER).join("cases").join(topic)).unwrap();
-    let mut cases: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
-    cases.retain(|path| path.extension().is_some_and(|it| it == "rs"));
-    assert!(!cases.is_empty(), "`{topic}` has no cases");
+/// Checks the cases at `path`, which know hetero as `name`.
+fn check(path: &str, name: &str) {
+    let cases = Path::new(FOLDER).join("cases").join(path);
+    assert!(cases.exists(), "there are no cases `{path}`");
+    let output = tempfile::tempdir().unwrap();
+    let mut config = Config {
+        out_dir: output.path().to_owned(),
+        diagnostic_extractor: one_error_for_each_line,
+        output_conflict_handling: ignore_output_conflict,
+        ..Config::rustc(cases)
+    };
+    let defaults = config.comment_defaults.base();
+    defaults.custom.clear();
+    defaults.set_custom("edition", Edition("2024".into()));
 
-    let threads = thread::available_parallelism().map_or(1, usize::from);
-    let check =
-        |cases: &[PathBuf]| cases.iter().flat_map(|it| faults(&rustc, it)).collect::<Vec<_>>();
-    let faults: Vec<String> = thread::scope(|scope| {
-        let shares = cases.chunks(cases.len().div_ceil(threads));
-        let workers: Vec<_> = shares.map(|share| scope.spawn(move || check(share))).collect();
-        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
-    });
-    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+    let hetero = linked_hetero();
+    let flags = [
+        // Assertions in generic code are evaluated only when code is generated.
+        "--emit=llvm-bc".to_owned(),
+        "-Awarnings".to_owned(),
+        format!("--extern={name}={}", hetero.display()),
+        format!("-Ldependency={}", hetero.parent().unwrap().display()),
+    ];
+    config.program.args.extend(flags.map(Into::into));
+    config.program.envs.push(("CARGO_MANIFEST_DIR".into(), Some(FOLDER.into())));
+    run_tests_generic(vec![config], default_file_filter, |_, _| (), Text::quiet()).unwrap();
 }
 
-/// The ways in which a case's errors differ from what it demands.
-fn faults(rustc: &Rustc, case: &Path) -> Vec<String> {
-    let (source, errors) = (fs::read_to_string(case).unwrap(), rustc.errors(case));
-    let demands = demands(&source);
-    assert!(!demands.is_empty(), "{} demands no error", case.display());
+/// Builds with other features lie beside the one that cargo has just made, which is used so that
+/// nothing is built twice. The newest with this test's modules is no older than that one.
+fn linked_hetero() -> PathBuf {
+    let modules = [("src/mpi/", cfg!(feature = "mpi")), ("src/algo/", cfg!(feature = "opencl"))];
+    let has_the_same_modules = |library: &PathBuf| {
+        let name = library.file_name().unwrap().to_string_lossy();
+        let Some(hash) = name.strip_prefix("libhetero-").and_then(|it| it.strip_suffix(".rlib"))
+        else {
+            return false;
+        };
+        let sources = fs::read_to_string(library.with_file_name(format!("hetero-{hash}.d")));
+        sources.is_ok_and(|it| modules.iter().all(|&(module, is_on)| it.contains(module) == is_on))
+    };
+    let beside = fs::read_dir(env::current_exe().unwrap().parent().unwrap()).unwrap();
+    let builds = beside.map(|entry| entry.unwrap().path()).filter(has_the_same_modules);
+    builds.max_by_key(|it| it.metadata().unwrap().modified().unwrap()).expect("no build of hetero")
+}
 
-    let mut faults = Vec::new();
-    for &(line, text) in &demands {
-        let here: Vec<_> = errors.iter().filter(|error| error.is_at(line)).collect();
-        if !here.iter().any(|error| error.words.contains(text)) {
-            let found: String = here.iter().map(|error| &*error.rendered).collect();
-            let place = format!("{}:{}", case.display(), line.unwrap_or(1));
-            faults.push(format!("{place}: no error says `{text}`\n{found}"));
-        }
+/// How many errors rustc makes of one mistake, and which words go into notes, is its own affair.
+fn one_error_for_each_line(case: &Path, stderr: &[u8]) -> Diagnostics {
+    let mut found = rustc_diagnostics_extractor(case, stderr);
+    for messages in found.messages.iter_mut().chain([&mut found.messages_from_unknown_file_or_line])
+    {
+        let words = |it: &Message| format!("{} {}\n", it.code.as_deref().unwrap_or(""), it.message);
+        let message = messages.iter().map(words).collect();
+        let first = messages.drain(..).find(|it| it.level >= Level::Error);
+        messages.extend(first.map(|first| Message { message, ..first }));
     }
-    let is_demanded = |error: &Diagnostic| demands.iter().any(|&(line, _)| error.is_at(line));
-    for error in errors.iter().filter(|error| !is_demanded(error)) {
-        faults.push(format!(
-            "{}: an error that is not demanded\n{}",
-            case.display(),
-            error.rendered
-        ));
-    }
-    faults
-}
-
-/// Each demanded text, with its line if it has one.
-fn demands(source: &str) -> Vec<(Option<u64>, &str)> {
-    let marks = (1..).zip(source.lines()).flat_map(|(line, text)| {
-        text.split("//~").skip(1).map(move |mark| match mark.strip_prefix('?') {
-            Some(text) => (None, text.trim()),
-            None => (Some(line), mark.trim()),
-        })
-    });
-    marks.collect()
+    found
 }

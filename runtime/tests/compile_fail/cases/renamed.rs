@@ -1,3 +1,5 @@
+//@check-pass
+
 #![no_implicit_prelude]
 #![forbid(unsafe_code)]
 

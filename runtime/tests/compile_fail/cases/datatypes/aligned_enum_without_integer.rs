@@ -1,5 +1,5 @@
 #[hetero::datatype]
-#[repr(align(8))] //~ must name its integer type
+#[repr(align(8))] //~ ERROR: must name its integer type
 enum Side {
     Left,
     Right,

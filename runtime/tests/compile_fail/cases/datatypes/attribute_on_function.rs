@@ -1,4 +1,4 @@
 #[hetero::datatype]
-fn record() {} //~ expected a struct or an enum
+fn record() {} //~ ERROR: expected a struct or an enum
 
 fn main() {}

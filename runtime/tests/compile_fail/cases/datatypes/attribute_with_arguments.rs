@@ -1,4 +1,4 @@
-#[hetero::datatype(packed)] //~ takes no arguments
+#[hetero::datatype(packed)] //~ ERROR: takes no arguments
 struct Record(u32);
 
 fn main() {}

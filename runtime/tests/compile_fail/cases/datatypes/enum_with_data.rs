@@ -1,7 +1,7 @@
 #[hetero::datatype]
 enum Event {
     Stop,
-    Move(f64), //~ use a struct of a field-less enum and the data
+    Move(f64), //~ ERROR: use a struct of a field-less enum and the data
 }
 
 fn main() {}

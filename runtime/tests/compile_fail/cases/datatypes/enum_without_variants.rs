@@ -1,4 +1,4 @@
 #[hetero::datatype]
-enum Never {} //~ no value to send
+enum Never {} //~ ERROR: no value to send
 
 fn main() {}

@@ -1,7 +1,7 @@
 #[hetero::datatype]
 struct Record {
     id: u32,
-    parent: Option<u32>, //~ not plain data
+    parent: Option<u32>, //~ ERROR: not plain data
 }
 
 fn main() {}

@@ -1,7 +1,7 @@
 #[hetero::datatype]
 struct Record {
     id: u32,
-    next: [*const u8; 2], //~ store an index
+    next: [*const u8; 2], //~ ERROR: store an index
 }
 
 fn main() {}

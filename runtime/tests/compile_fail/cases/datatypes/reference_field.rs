@@ -1,7 +1,7 @@
 #[hetero::datatype]
 struct Record {
     id: u32,
-    name: &'static str, //~ store the value itself
+    name: &'static str, //~ ERROR: store the value itself
 }
 
 fn main() {}

@@ -1,7 +1,7 @@
 #[hetero::datatype]
 struct Record { //~ E0204
     id: u32,
-    name: String, //~ use an array
+    name: String, //~ ERROR: use an array
 }
 
 fn main() {}

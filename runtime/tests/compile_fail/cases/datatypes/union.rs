@@ -1,5 +1,5 @@
 #[hetero::datatype]
-union Bits { //~ a union cannot be a datatype
+union Bits { //~ ERROR: a union cannot be a datatype
     integer: u32,
     float: f32,
 }

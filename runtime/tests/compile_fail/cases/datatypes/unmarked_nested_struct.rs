@@ -3,7 +3,7 @@ struct Motion(f32);
 
 #[hetero::datatype]
 struct Particle {
-    motion: Motion, //~ put `#[hetero::datatype]` on
+    motion: Motion, //~ ERROR: put `#[hetero::datatype]` on
 }
 
 fn main() {}

@@ -1,7 +1,7 @@
 #[hetero::datatype]
 struct Record { //~ E0204
     id: u32,
-    samples: Vec<f64>, //~ use an array
+    samples: Vec<f64>, //~ ERROR: use an array
 }
 
 fn main() {}

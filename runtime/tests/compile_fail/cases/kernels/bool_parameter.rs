@@ -1,4 +1,4 @@
-#[hetero::kernels(source = "kernel void run(bool flag) {}")] //~ parameter `flag` //~ uchar
+#[hetero::kernels(source = "kernel void run(bool flag) {}")] //~ ERROR: /(?s)parameter `flag`.*uchar/
 mod source {}
 
 fn main() {}

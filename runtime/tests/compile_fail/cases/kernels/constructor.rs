@@ -1,7 +1,7 @@
-#[hetero::kernels(source = "__attribute__((constructor)) void f() {}")] //~ without a launch
+#[hetero::kernels(source = "__attribute__((constructor)) void f() {}")] //~ ERROR: without a launch
 mod plain {}
 
-#[hetero::kernels(source = "#define RUN(a) __attribute__((a##structor))\nRUN(de) void f() {}")] //~ reserved names
+#[hetero::kernels(source = "#define RUN(a) __attribute__((a##structor))\nRUN(de) void f() {}")] //~ ERROR: reserved names
 mod pasted {}
 
 fn main() {}

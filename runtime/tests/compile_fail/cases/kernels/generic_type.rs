@@ -3,7 +3,7 @@ struct Body<T>(T);
 
 #[hetero::kernels(source = "")]
 mod source {
-    use super::Body; //~ no generics
+    use super::Body; //~ ERROR: no generics
 }
 
 fn main() {}

@@ -2,7 +2,7 @@
 mod source {}
 
 unsafe fn launch(kernels: source::Kernels, values: Vec<i32>) {
-    unsafe { kernels.run(1, &values) }; //~ is not in a device's memory
+    unsafe { kernels.run(1, &values) }; //~ ERROR: is not in a device's memory
 }
 
 fn main() {}

@@ -3,7 +3,7 @@ struct Body(f32);
 
 #[hetero::kernels(source = "")]
 mod source {
-    use super::*; //~ name each type
+    use super::*; //~ ERROR: name each type
 }
 
 fn main() {}

@@ -4,7 +4,7 @@ type Body = Mass;
 
 #[hetero::kernels(source = "")]
 mod source {
-    use super::Body; //~ not_an_alias
+    use super::Body; //~ ERROR: not_an_alias
 }
 
 fn main() {}

@@ -2,7 +2,7 @@ struct Body(f32);
 
 #[hetero::kernels(source = "")]
 mod source {
-    use super::Body; //~ Body_must_be_a_hetero_datatype
+    use super::Body; //~ ERROR: Body_must_be_a_hetero_datatype
 }
 
 fn main() {}

@@ -1,4 +1,4 @@
-#[hetero::kernels("cases/kernels/cycle.cl")] //~ include cycle //~ cycle.h
+#[hetero::kernels("cases/kernels/cycle.cl")] //~ ERROR: /(?s)include cycle.*cycle\.h/
 mod source {}
 
 fn main() {}

@@ -1,4 +1,4 @@
-#[hetero::kernels(source = "", options = "-Ihere")] //~ use `include
+#[hetero::kernels(source = "", options = "-Ihere")] //~ ERROR: use `include
 mod source {}
 
 fn main() {}

@@ -1,6 +1,6 @@
 #[hetero::kernels(source = "")]
 mod source {
-    struct Body; //~ only `use` items
+    struct Body; //~ ERROR: only `use` items
 }
 
 fn main() {}

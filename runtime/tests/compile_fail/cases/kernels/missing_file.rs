@@ -1,4 +1,4 @@
-#[hetero::kernels("nowhere.cl")] //~ there is no file //~ nowhere.cl
+#[hetero::kernels("nowhere.cl")] //~ ERROR: /(?s)there is no file.*nowhere\.cl/
 mod source {}
 
 fn main() {}

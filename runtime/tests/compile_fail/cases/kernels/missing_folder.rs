@@ -1,4 +1,4 @@
-#[hetero::kernels(source = "", include = ["nowhere"])] //~ there is no folder
+#[hetero::kernels(source = "", include = ["nowhere"])] //~ ERROR: there is no folder
 mod source {}
 
 fn main() {}

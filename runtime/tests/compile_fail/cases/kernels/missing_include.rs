@@ -1,4 +1,4 @@
-#[hetero::kernels(source = "\n#include <nowhere.h>")] //~ <source>:2:10 //~ nowhere.h
+#[hetero::kernels(source = "\n#include <nowhere.h>")] //~ ERROR: /(?s)<source>:2:10.*nowhere\.h/
 mod source {}
 
 fn main() {}

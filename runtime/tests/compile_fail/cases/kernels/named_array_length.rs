@@ -4,7 +4,7 @@ struct Body([f32; AXES]);
 
 #[hetero::kernels(source = "")]
 mod source {
-    use super::Body; //~ as a number
+    use super::Body; //~ ERROR: as a number
 }
 
 fn main() {}

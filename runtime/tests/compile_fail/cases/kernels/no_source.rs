@@ -1,4 +1,4 @@
-#[hetero::kernels()] //~ name the OpenCL source
+#[hetero::kernels()] //~ ERROR: name the OpenCL source
 mod source {}
 
 fn main() {}

@@ -1,4 +1,4 @@
-#[hetero::kernels("cases/kernels/pointer_field.cl")] //~ `nodes` //~ field `next`
+#[hetero::kernels("cases/kernels/pointer_field.cl")] //~ ERROR: /(?s)`nodes`.*field `next`/
 mod source {}
 
 fn main() {}

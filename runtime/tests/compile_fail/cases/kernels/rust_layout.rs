@@ -3,7 +3,7 @@ struct Body(u8, f64);
 
 #[hetero::kernels(source = "")]
 mod source {
-    use super::Body; //~ add `#[repr(C)]`
+    use super::Body; //~ ERROR: add `#[repr(C)]`
 }
 
 fn main() {}

@@ -4,7 +4,7 @@ struct Body(f32);
 
 #[hetero::kernels(source = "")]
 mod source {
-    use super::Body; //~ laid out differently
+    use super::Body; //~ ERROR: laid out differently
 }
 
 fn main() {}

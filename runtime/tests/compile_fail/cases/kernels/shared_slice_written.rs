@@ -2,7 +2,7 @@
 mod source {}
 
 unsafe fn launch(kernels: source::Kernels, values: hetero::DeviceVec<i32>) {
-    unsafe { kernels.run(1, &mut values.slice(..)) }; //~ may write to this buffer
+    unsafe { kernels.run(1, &mut values.slice(..)) }; //~ ERROR: may write to this buffer
 }
 
 fn main() {}

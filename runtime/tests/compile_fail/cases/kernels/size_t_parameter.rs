@@ -1,4 +1,4 @@
-#[hetero::kernels(source = "kernel void run(size_t len) {}")] //~ parameter `len` //~ ulong
+#[hetero::kernels(source = "kernel void run(size_t len) {}")] //~ ERROR: /(?s)parameter `len`.*ulong/
 mod source {}
 
 fn main() {}

@@ -1,4 +1,4 @@
-#[hetero::kernels(source = "kernel void run() {}", skip(walk))] //~ no kernel `walk`
+#[hetero::kernels(source = "kernel void run() {}", skip(walk))] //~ ERROR: no kernel `walk`
 mod source {}
 
 fn main() {}

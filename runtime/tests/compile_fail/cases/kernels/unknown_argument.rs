@@ -1,4 +1,4 @@
-#[hetero::kernels(source = "", defines(A))] //~ expected a file name
+#[hetero::kernels(source = "", defines(A))] //~ ERROR: expected a file name
 mod source {}
 
 fn main() {}

@@ -5,7 +5,7 @@ struct Body(Mass);
 
 #[hetero::kernels(source = "")]
 mod source {
-    use super::Body; //~ add a `use`
+    use super::Body; //~ ERROR: add a `use`
 }
 
 fn main() {}

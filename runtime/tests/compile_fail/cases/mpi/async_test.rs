@@ -1,4 +1,4 @@
 #[hetero::test]
-async fn waits(_: &hetero::Comm) {} //~ cannot be `async`
+async fn waits(_: &hetero::Comm) {} //~ ERROR: cannot be `async`
 
 fn main() {}

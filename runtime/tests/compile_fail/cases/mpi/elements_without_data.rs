@@ -1,5 +1,7 @@
+//@error-in-other-file: elements with no data
+
 #[hetero::main]
 fn main(world: &hetero::Comm) -> hetero::Result<()> {
-    world.send(&[(); 3], 0, 0)?; //~? elements with no data
+    world.send(&[(); 3], 0, 0)?;
     Ok(())
 }

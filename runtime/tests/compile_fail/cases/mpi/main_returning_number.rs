@@ -1,4 +1,4 @@
 #[hetero::main]
-fn main(_: &hetero::Comm) -> i32 { //~ a rank must return
+fn main(_: &hetero::Comm) -> i32 { //~ ERROR: a rank must return
     0
 }

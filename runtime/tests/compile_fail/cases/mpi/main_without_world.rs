@@ -1,2 +1,2 @@
 #[hetero::main]
-fn main() {} //~ must take one parameter
+fn main() {} //~ ERROR: must take one parameter

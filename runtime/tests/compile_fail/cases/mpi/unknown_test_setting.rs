@@ -1,4 +1,4 @@
-#[hetero::test(processes = 3)] //~ expected `ranks = N`
+#[hetero::test(processes = 3)] //~ ERROR: expected `ranks = N`
 fn counts(_: &hetero::Comm) {}
 
 fn main() {}

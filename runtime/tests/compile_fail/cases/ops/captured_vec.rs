@@ -1,4 +1,4 @@
 fn main() {
     let table = vec![1.0_f32];
-    hetero::op!(|i: usize| table[i]); //~ Vec
+    hetero::op!(|i: usize| table[i]); //~ ERROR: Vec
 }

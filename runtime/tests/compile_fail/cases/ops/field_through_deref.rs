@@ -15,6 +15,6 @@ impl std::ops::Deref for Outer {
 }
 
 fn main() {
-    hetero::op!(|it: Outer| it.mass); //~ an_op_cannot_reach_a_field_through_deref
-    hetero::op!(|it: [(u8, Outer); 2]| it[1].1.mass); //~ an_op_cannot_reach_a_field_through_deref
+    hetero::op!(|it: Outer| it.mass); //~ ERROR: an_op_cannot_reach_a_field_through_deref
+    hetero::op!(|it: [(u8, Outer); 2]| it[1].1.mass); //~ ERROR: an_op_cannot_reach_a_field_through_deref
 }

@@ -1,5 +1,5 @@
 #[hetero::device_fn]
-fn same<T>(it: T) -> T { //~ cannot be generic
+fn same<T>(it: T) -> T { //~ ERROR: cannot be generic
     it
 }
 

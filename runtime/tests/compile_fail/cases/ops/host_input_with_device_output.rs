@@ -1,5 +1,5 @@
 fn run(input: &[f32], output: &mut hetero::DeviceVec<f32>) -> hetero::Result<()> {
-    hetero::algo::inclusive_scan(input, output, hetero::ops::Sum) //~ `algo::copy` moves data
+    hetero::algo::inclusive_scan(input, output, hetero::ops::Sum) //~ ERROR: `algo::copy` moves data
 }
 
 fn main() {}

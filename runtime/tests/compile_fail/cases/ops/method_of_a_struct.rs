@@ -8,5 +8,5 @@ impl Area {
 }
 
 fn main() {
-    hetero::op!(|it: Area| it.sqrt()); //~ Area
+    hetero::op!(|it: Area| it.sqrt()); //~ ERROR: Area
 }

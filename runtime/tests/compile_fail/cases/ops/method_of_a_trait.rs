@@ -23,9 +23,9 @@ trait Backwards: Sized {
 impl Backwards for f32 {}
 
 fn main() {
-    hetero::op!(|x: u32| x.signum()); //~ needs a signed number
-    hetero::op!(|x: i32| x.is_power_of_two()); //~ needs an unsigned integer
+    hetero::op!(|x: u32| x.signum()); //~ ERROR: needs a signed number
+    hetero::op!(|x: i32| x.is_power_of_two()); //~ ERROR: needs an unsigned integer
     hetero::op!(|x: [u8; 2]| x.len()); //~ E0308
     hetero::op!(|x: f32| x.total_cmp(&x).is_lt()); //~ E0034
-    hetero::op!(|x: [u8; 2]| for _ in x.rev() {}); //~ only for a range
+    hetero::op!(|x: [u8; 2]| for _ in x.rev() {}); //~ ERROR: only for a range
 }

@@ -1,3 +1,3 @@
 fn main() {
-    hetero::op!(1 + 2); //~ expected a closure
+    hetero::op!(1 + 2); //~ ERROR: expected a closure
 }

@@ -3,6 +3,6 @@
 struct Fixed(i32);
 
 impl hetero::ops::Comparable for Fixed {}
-impl hetero::ops::Number for Fixed {} //~ Sealed //~ E0046
+impl hetero::ops::Number for Fixed {} //~ ERROR: /(?s)E0046.*Sealed/
 
 fn main() {}

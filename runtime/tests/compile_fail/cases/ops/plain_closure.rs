@@ -1,5 +1,5 @@
 fn run(values: &mut hetero::DeviceVec<f32>) -> hetero::Result<()> {
-    hetero::algo::for_each(values, |it: f32| it * 2.0) //~ wrap a closure in `hetero::op!(...)`
+    hetero::algo::for_each(values, |it: f32| it * 2.0) //~ ERROR: wrap a closure in `hetero::op!(...)`
 }
 
 fn main() {}

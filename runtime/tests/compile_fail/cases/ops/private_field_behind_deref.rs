@@ -19,5 +19,5 @@ mod library {
 }
 
 fn main() {
-    hetero::op!(|it: library::Short| it.cells[999]); //~ an_op_cannot_reach_a_field_through_deref
+    hetero::op!(|it: library::Short| it.cells[999]); //~ ERROR: an_op_cannot_reach_a_field_through_deref
 }

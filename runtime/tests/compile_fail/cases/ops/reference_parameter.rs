@@ -1,3 +1,3 @@
 fn main() {
-    hetero::op!(|x: &f32| 1); //~ not references
+    hetero::op!(|x: &f32| 1); //~ ERROR: not references
 }

@@ -14,7 +14,7 @@ mod u64 {
 
 fn by_a_closure() {
     let scale = |x: f32| 3.0 * x;
-    hetero::op!(|x: f32| scale(x)); //~ ShadowedDeviceFunction
+    hetero::op!(|x: f32| scale(x)); //~ ERROR: ShadowedDeviceFunction
 }
 
 fn main() {
@@ -24,7 +24,7 @@ fn main() {
     fn Pair(x: f32, y: f32) -> Pair {
         self::Pair(y, x)
     }
-    hetero::op!(|x: f32| scale(x)); //~ ShadowedDeviceFunction
+    hetero::op!(|x: f32| scale(x)); //~ ERROR: ShadowedDeviceFunction
     hetero::op!(|x: f32| Pair(x, 0.0)); //~ E0532
     hetero::op!(|x: u32| u64::from(x)); //~ E0308
 }

@@ -2,7 +2,7 @@
 struct Pair(u8, f64);
 
 fn run(pairs: &mut hetero::DeviceVec<Pair>) -> hetero::Result<()> {
-    hetero::algo::sort(pairs) //~ impl hetero::ops::Comparable for Pair
+    hetero::algo::sort(pairs) //~ ERROR: impl hetero::ops::Comparable for Pair
 }
 
 fn main() {}
