@@ -4,6 +4,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+// The `half` crate needs `zerocopy` and its derive, which take longer to build than `syn` does.
 /// A 16-bit float, for storage. Convert it to do arithmetic.
 #[crate::datatype]
 #[derive(Default)]

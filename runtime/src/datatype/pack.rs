@@ -177,3 +177,41 @@ unsafe fn read_unsigned(at: *const u8, size: usize) -> u128 {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The 16-bit patterns that pass for a `T`.
+    fn accepted<T: Datatype>() -> Vec<i16> {
+        let is_valid = |bits: &i16| unpack::<T>(&bits.to_ne_bytes(), &mut [MaybeUninit::uninit()]);
+        (-300..300).chain([i16::MIN, i16::MAX]).filter(|bits| is_valid(bits).is_ok()).collect()
+    }
+
+    #[test]
+    fn an_enum_is_exactly_its_discriminants() {
+        #[crate::datatype]
+        #[repr(i16)]
+        enum Signed {
+            Least = i16::MIN,
+            Before = -2,
+            Last,
+            Far = 256,
+        }
+        #[crate::datatype]
+        #[repr(u16)]
+        enum Unsigned {
+            Zero,
+            Greatest = u16::MAX,
+        }
+        #[crate::datatype]
+        #[repr(i16)]
+        enum Generic<const N: usize> {
+            Below = -7,
+            Above = 7,
+        }
+        assert_eq!(accepted::<Signed>(), [-2, -1, 256, i16::MIN]);
+        assert_eq!(accepted::<Unsigned>(), [-1, 0]);
+        assert_eq!(accepted::<Generic<1>>(), [-7, 7]);
+    }
+}

@@ -33,13 +33,6 @@ pub enum Hole {
 #[derive(Debug, Default)]
 pub struct Captured(OnceCell<Hole>);
 
-impl Captured {
-    /// The parameter that holds `value`.
-    pub fn pass<T: Datatype>(&self, value: &T, source: &mut Source) -> Hole {
-        *self.0.get_or_init(|| source.value(value))
-    }
-}
-
 /// C text with holes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Template {
@@ -110,6 +103,11 @@ impl Source {
         let fits = (1..=32).contains(&size) && align_of::<T>() <= 8;
         let parameter = if fits { Parameter::Value } else { Parameter::Spilled };
         Hole::Parameter(index_of(&mut self.outline.parameters, parameter(T::LAYOUT, offset)))
+    }
+
+    /// Like `value`, but only the first time.
+    pub fn captured<T: Datatype>(&mut self, captured: &Captured, value: &T) -> Hole {
+        *captured.0.get_or_init(|| self.value(value))
     }
 
     /// A value that the device's compiler may build on.

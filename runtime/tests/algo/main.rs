@@ -46,7 +46,7 @@ fn the_gpu_shape_has_no_race_or_bad_access() {
         // The simulator runs one kernel at a time.
         drivers::rerun(
             variables,
-            &["primitives::", "families::", "failures::", "--test-threads=1"],
+            &["primitives::", "families::", "failures::", "of_no_size", "--test-threads=1"],
         );
     }
 }
@@ -54,6 +54,6 @@ fn the_gpu_shape_has_no_race_or_bad_access() {
 #[test]
 fn another_compiler_gives_the_same_results() {
     if let Some(variables) = drivers::intel("auto") {
-        drivers::rerun(variables, &["numbers::", "syntax::", "primitives::words"]);
+        drivers::rerun(variables, &["numbers::", "syntax::", "of_no_size", "primitives::words"]);
     }
 }

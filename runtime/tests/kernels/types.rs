@@ -177,3 +177,33 @@ fn load_fails_if_the_device_sees_other_types() -> Result<()> {
     refused(field::load(&device), ErrorKind::Mismatch, &["`field`", "layout_of_In"]);
     unseen::load(&device).map(drop)
 }
+
+#[hetero::datatype]
+struct Marker;
+
+#[hetero::datatype]
+struct Marked {
+    markers: [Marker; 2],
+    first: u8,
+    marker: Marker,
+    second: u8,
+}
+
+#[hetero::kernels(source = "
+    // Another type of this name would clash with an empty struct.
+    typedef uchar Marker;
+    kernel void subtract(Marked marked, global Marker *out) { *out = marked.second - marked.first; }
+")]
+mod marked {
+    use super::{Marked, Marker};
+}
+
+#[test]
+fn a_struct_without_data_is_not_declared() -> Result<()> {
+    let device = Device::new()?;
+    let mut out = DeviceVec::from_elem(&device, 0_u8, 1)?;
+    let value = Marked { markers: [Marker; 2], first: 2, marker: Marker, second: 9 };
+    unsafe { marked::load(&device)?.subtract(1, value, &mut out)? };
+    assert_eq!(out.get(0)?, 7);
+    Ok(())
+}

@@ -1,4 +1,7 @@
 //! Declares Rust types to OpenCL C, from their tokens alone.
+//!
+//! The runtime writes all other C declarations from layouts. None exists yet when clang needs these,
+//! so they follow `repr(C)`'s rules, and rustc later confirms what clang made of them.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -21,10 +24,11 @@ pub enum Contents {
     Discriminants(Vec<i128>),
 }
 
-/// The types in an order that C accepts: each after its fields' types.
+/// The types in an order that C accepts: each after its fields' types. Those without data are left out.
 pub fn declare(definitions: &[(Ident, DeriveInput)]) -> syn::Result<Vec<Shared>> {
     let mut declarer = Declarer { definitions, done: Vec::new(), open: Vec::new() };
     (0..definitions.len()).try_for_each(|index| declarer.declare(index))?;
+    declarer.done.retain(|shared| !shared.declaration.is_empty());
     Ok(declarer.done)
 }
 
@@ -112,7 +116,9 @@ impl Declarer<'_> {
         {
             self.declare(index)?;
             let ident = &self.definitions[index].0;
-            return Ok(Some((c_name(&ident.to_string()), String::new(), quote!(#ident))));
+            let declared =
+                self.done.iter().find(|it| it.ident == *ident && !it.declaration.is_empty());
+            return Ok(declared.map(|it| (it.c_name.clone(), String::new(), quote!(#ident))));
         }
         let scalar =
             Scalar::from_rust(&name).map(|scalar| (scalar.c.to_owned(), scalar.rust_type()));
@@ -128,6 +134,10 @@ impl Declarer<'_> {
 }
 
 fn structure(model: &Model, name: &str, members: &str) -> String {
+    // C has no empty structs, and drivers that allow them get them wrong.
+    if members.is_empty() {
+        return String::new();
+    }
     let number =
         |meta: &Meta| meta.require_list().map_or("1".into(), |list| list.tokens.to_string());
     let align =

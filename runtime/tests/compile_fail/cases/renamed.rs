@@ -40,8 +40,18 @@ struct Cell<T, const N: usize> {
 #[derive(::core::clone::Clone, ::core::marker::Copy, hetero::Datatype)]
 struct Plain(f64, u16);
 
+#[hetero::device_fn]
+fn spread(plain: Plain, steps: [u16; 3]) -> f64 {
+    let mut total = plain.0.sqrt();
+    for at in 0..steps.len() {
+        total += (steps[at] / plain.1) as f64;
+    }
+    total
+}
+
 #[hetero::main]
 fn main(world: &hetero::Comm) -> hetero::Result<()> {
     let cell = Cell { phase: Phase::Solid, sides: [(Side::Left, Plain(1.0, 2))] };
+    hetero::op!(|x: f64| spread(Plain(x, cell.sides[0].1.1), [1; 3]));
     world.send_value(cell, 0, 0)
 }

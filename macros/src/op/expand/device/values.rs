@@ -169,7 +169,7 @@ impl Writer {
             Root::Variable(number, _) => format!("variable{number}"),
             Root::Capture(capture) => {
                 let parameter = capture.name("parameter");
-                self.hole(generated!(span => #parameter.pass(&#capture, __hetero_source)))
+                self.hole(generated!(span => __hetero_source.captured(&#parameter, &#capture)))
             }
             Root::Constant(tokens) => {
                 self.hole(generated!(span => __hetero_source.constant(#tokens)))
