@@ -7,7 +7,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Generics, Ident, Member, Type, Variant, Visibility, parse_quote};
+use syn::{Data, DeriveInput, Generics, Member, Type, Variant, Visibility, parse_quote};
 
 use super::model::{Body, Model};
 
@@ -24,7 +24,7 @@ pub fn datatype(model: &Model) -> TokenStream {
             let names = variants.iter().map(|variant| variant.ident.unraw().to_string());
             let idents = variants.iter().map(|variant| &variant.ident);
             let is_generic = !model.input.generics.params.is_empty();
-            let validation = (!is_generic).then(|| has_discriminant(ident, variants));
+            let validation = (!is_generic).then(|| has_discriminant(model, variants));
             quote! {
                 #validation
 
@@ -60,14 +60,16 @@ pub fn datatype(model: &Model) -> TokenStream {
 }
 
 /// A `match`, which rustc turns into a test of a range, a table or a search, whichever is best.
-fn has_discriminant(ident: &Ident, variants: &[&Variant]) -> TokenStream {
+fn has_discriminant(model: &Model, variants: &[&Variant]) -> TokenStream {
+    let ident = &model.input.ident;
+    let integer = model.repr.integer().cloned().unwrap_or_else(|| format_ident!("isize"));
     let constants = Vec::from_iter((0..variants.len()).map(|at| format_ident!("HETERO_{at}")));
     let variants = variants.iter().map(|variant| &variant.ident);
     quote! {
         #[inline]
         fn has_discriminant(__hetero_value: ::core::primitive::i128) -> ::core::primitive::bool {
-            #(const #constants: ::core::primitive::i128 = #ident::#variants as ::core::primitive::i128;)*
-            ::core::matches!(__hetero_value, #(#constants)|*)
+            #(const #constants: ::core::primitive::#integer = #ident::#variants as ::core::primitive::#integer;)*
+            ::core::matches!(__hetero_value as ::core::primitive::#integer, #(#constants)|*)
         }
     }
 }

@@ -35,7 +35,7 @@ fn a_value_leaves_the_loop_that_its_label_means() {
                     if n > 0 {
                         break $label (n, true);
                     }
-                    break 'round 0.5;
+                    break 'round 0.5_f32;
                 };
                 break ((inner * 4.0) as i32, false);
             })

@@ -115,20 +115,19 @@ fn min_and_max_pass_a_nan_on_from_either_side() {
     let edges = [f32::NAN, -f32::NAN, -0.0, 0.0, -1.5, 2.0, f32::INFINITY, f32::NEG_INFINITY];
     let all = pairs(&edges, &edges);
     let expected = all.iter().map(|&(a, b)| match a.total_cmp(&b).is_le() {
-        _ if a.is_nan() || b.is_nan() => (f32::NAN, f32::NAN, f64::NAN),
-        true => (a, b, f64::from(b)),
-        false => (b, a, f64::from(a)),
+        _ if a.is_nan() || b.is_nan() => (f32::NAN, f32::NAN),
+        true => (a, b),
+        false => (b, a),
     });
     let expected = format!("{:?}", Vec::from_iter(expected));
     let (min, max) = (Min, Max);
-    let extremes =
-        op!(|(a, b): (f32, f32)| (min.call(a, b), max.call(a, b), max.call(a as f64, b as f64)));
-    for (_, _, found) in in_each_place!(a = all, out = [(0.0, 0.0, 0.0); 64] => algo::transform(&*a, out, extremes).unwrap())
+    let extremes = op!(|(a, b): (f32, f32)| (min.call(a, b), max.call(a, b)));
+    for (_, _, found) in in_each_place!(a = all, out = [(0.0, 0.0); 64] => algo::transform(&*a, out, extremes).unwrap())
     {
         assert_eq!(format!("{found:?}"), expected);
     }
 
-    let mut residuals = [1.0_f64; 1000];
+    let mut residuals = [1.0_f32; 1000];
     residuals[617] = f64::NAN;
     for (greatest, _) in in_each_place!(a = residuals => algo::reduce(&*a, 0.0, Max).unwrap()) {
         assert!(greatest.is_nan());

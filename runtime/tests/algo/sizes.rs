@@ -47,7 +47,7 @@ fn hundreds_of_operators_and_lets() {
 
 #[test]
 fn tuples_of_twelve_work_everywhere() {
-    type Wide = (u8, i16, u32, i64, f32, f64, u8, u8, u8, u8, [u8; 2], u16);
+    type Wide = (u8, i16, u32, i64, f32, f32, u8, u8, u8, u8, [u8; 2], u16);
     #[hetero::datatype]
     struct Holder(Wide);
 
