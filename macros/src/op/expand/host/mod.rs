@@ -29,7 +29,8 @@ pub fn closure(function: &Function) -> TokenStream {
         {
             #(#bindings)*
             let __hetero_fault: ::hetero::__private::op::Fault = '__hetero_failed: {
-                return ::core::result::Result::Ok(#result.tie(#body));
+                let __hetero_output = #result.tie(#body);
+                return ::core::result::Result::Ok(__hetero_output);
             };
             ::core::result::Result::Err(__hetero_fault)
         }
