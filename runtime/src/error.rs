@@ -7,9 +7,24 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What was asked, what was found, and often what to do about it.
 ///
-/// `Debug` prints the same text as `Display`, so an error that leaves `main` is readable.
+/// `Debug` prints the same text as `Display`, so an error that leaves `main` is readable. The
+/// alternate form, `{:#}`, leaves out the rank in the world.
 #[derive(Clone)]
-pub struct Error(Box<(ErrorKind, String)>);
+pub struct Error(Box<Details>);
+
+#[derive(Clone)]
+struct Details {
+    kind: ErrorKind,
+    rank: Option<Rank>,
+    message: String,
+}
+
+/// Where an error arose.
+#[derive(Clone, Copy)]
+pub(crate) struct Rank {
+    pub in_world: usize,
+    pub in_communicator: usize,
+}
 
 /// The broad cause of an [`Error`], for programs that recover from some.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,7 +36,8 @@ pub enum ErrorKind {
     Length,
     /// Bytes from a peer or a device are not values of the expected type.
     InvalidData,
-    /// Two ranks, or the host and a device, disagree about a type or a call.
+    /// Two ranks, or the host and a device, disagree about a type or a call, or a rank that is
+    /// waited for has ended.
     Mismatch,
     /// No launcher, driver or device was found, or the device lacks something that is needed.
     Unavailable,
@@ -36,30 +52,53 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Box::new((kind, message.to_string())))
+        Self(Box::new(Details { kind, rank: None, message: message.to_string() }))
     }
 
     /// Puts what was being done in front of the message.
     #[cold]
-    pub(crate) fn context(self, context: impl fmt::Display) -> Self {
-        Self::new(self.kind(), format_args!("{context}: {self}"))
+    pub(crate) fn context(mut self, context: impl fmt::Display) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+
+    pub(crate) fn on_rank(mut self, rank: Rank) -> Self {
+        self.0.rank = Some(rank);
+        self
     }
 
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
-        self.0.0
+        self.0.kind
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.1)
+        match self.0.rank {
+            Some(rank) if !f.alternate() => write!(f, "{rank}: ")?,
+            Some(Rank { in_world, in_communicator }) if in_world != in_communicator => {
+                write!(f, "as rank {in_communicator} of this communicator: ")?;
+            }
+            _ => {}
+        }
+        f.write_str(&self.0.message)
+    }
+}
+
+impl fmt::Display for Rank {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "rank {}", self.in_world)?;
+        match self.in_communicator {
+            rank if rank == self.in_world => Ok(()),
+            rank => write!(f, " (rank {rank} of this communicator)"),
+        }
     }
 }
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
+        write!(f, "{self}")
     }
 }
 

@@ -199,20 +199,22 @@ impl Layout {
 
     /// The type's name without module paths, as its user wrote it.
     pub(crate) fn name(&self) -> String {
-        let is_path = |c: char| c.is_alphanumeric() || matches!(c, '_' | ':' | '{' | '}');
-        (self.type_name)()
-            .split_inclusive(|c| !is_path(c))
-            .filter_map(|path| path.rsplit("::").next())
-            .collect()
+        short_name((self.type_name)())
     }
 
     /// The type under any levels of array.
-    pub(crate) fn innermost(&self) -> &Self {
+    pub(crate) const fn innermost(&self) -> &Self {
         match self.shape {
             Shape::Array { element, .. } => element.innermost(),
             _ => self,
         }
     }
+}
+
+/// The name of a type without its module paths.
+pub(crate) fn short_name(name: &str) -> String {
+    let is_path = |c: char| c.is_alphanumeric() || matches!(c, '_' | ':' | '{' | '}');
+    name.split_inclusive(|c| !is_path(c)).filter_map(|path| path.rsplit("::").next()).collect()
 }
 
 /// One step of a hash that is the same in every build.
@@ -222,7 +224,7 @@ pub(crate) const fn mix(hash: u64, word: u64) -> u64 {
 }
 
 #[inline]
-pub(crate) const fn mix_text(mut hash: u64, text: &str) -> u64 {
+const fn mix_text(mut hash: u64, text: &str) -> u64 {
     let mut rest = text.as_bytes();
     while let [byte, after @ ..] = rest {
         hash = mix(hash, *byte as u64);

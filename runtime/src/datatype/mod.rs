@@ -13,7 +13,7 @@ pub use blank::blank;
 pub(crate) use buffer::Sealed;
 pub use buffer::{Buffer, BufferMut};
 pub use layout::{Field, Layout, Scalar, Shape};
-pub(crate) use layout::{mix, mix_text};
+pub(crate) use layout::{mix, short_name};
 
 /// Plain data, which can be sent to another rank and kept on a device.
 ///

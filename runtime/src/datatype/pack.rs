@@ -25,12 +25,17 @@ pub(crate) fn pack<T: Datatype>(values: &[T], wire: &mut [u8]) {
 #[inline(always)]
 pub(crate) fn unpack<T: Datatype>(wire: &[u8], values: &mut [MaybeUninit<T>]) -> Result<()> {
     assert_eq!(wire.len(), values.len() * T::LAYOUT.packed_size);
-    // SAFETY: both sides hold `values.len()` elements, and unpacking only reads `wire`.
-    unsafe {
-        validate::<T, true>(wire.as_ptr(), values.len())?;
-        copy::<T, false>(values.as_mut_ptr().cast(), wire.as_ptr().cast_mut(), values.len());
-    }
-    Ok(())
+    // SAFETY: the wire holds that many elements, which are unpacked only if they are valid.
+    unsafe { validate::<T, true>(wire.as_ptr(), values.len()).map(|()| unpack_valid(wire, values)) }
+}
+
+/// # Safety
+///
+/// `wire` must hold as many elements as `values`, and they must have been validated.
+#[inline(always)]
+pub(crate) unsafe fn unpack_valid<T: Datatype>(wire: &[u8], values: &mut [MaybeUninit<T>]) {
+    // SAFETY: the caller's promise, and unpacking only reads `wire`.
+    unsafe { copy::<T, false>(values.as_mut_ptr().cast(), wire.as_ptr().cast_mut(), values.len()) }
 }
 
 /// Checks the `bool`s, `char`s and enums of `len` elements, laid out as on the wire if `PACKED`

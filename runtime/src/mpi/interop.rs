@@ -17,7 +17,8 @@ use mpi::topology::SimpleCommunicator;
 
 use super::session::Session;
 use super::sys::{communicator, environment};
-use super::{Comm, OwnedComm, Wire, derived};
+use super::wire::derived;
+use super::{Comm, OwnedComm, Wire};
 use crate::Datatype;
 use crate::error::{Result, ensure};
 
@@ -43,13 +44,13 @@ pub unsafe fn from_raw<'a>(raw: MPI_Comm) -> Result<OwnedComm<'a>> {
     ensure!(raw != communicator::null(), InvalidInput, "`MPI_COMM_NULL` cannot be adopted");
     ensure!(!communicator::is_inter(raw)?, InvalidInput, "an inter-communicator cannot be adopted");
     communicator::return_errors(raw)?;
-    Ok(OwnedComm::new(Comm::new(raw, Session::get()?, Wire::Typed)?, false))
+    Ok(OwnedComm::new(Comm::new(Session::get()?.channel(raw, false)?, Wire::Typed), false))
 }
 
 /// Lets ranks that do not use hetero take part in more collectives on `comm`.
 ///
-/// Before more than a few bytes move, hetero's ranks compare their lengths, in an exchange that
-/// other code does not make. This leaves it out of [`broadcast_into`](Comm::broadcast_into),
+/// Before more than a few bytes move, hetero's ranks compare their calls, in an exchange that
+/// other code does not make. On the typed wire, this leaves it out of [`broadcast_into`](Comm::broadcast_into),
 /// [`broadcast_value`](Comm::broadcast_value), [`gather_value`](Comm::gather_value),
 /// [`all_gather_value`](Comm::all_gather_value), and reductions and scans of one value. It holds
 /// for `comm` only, and every rank that uses hetero must call it.
@@ -63,8 +64,11 @@ pub unsafe fn trust_ranks(comm: &Comm) {
 }
 
 /// Lets `borrower` use `comm` through the `mpi` crate.
+///
+/// On the packed wire, its messages and collectives never match hetero's. But a receive of any tag
+/// could take a part of a message that hetero has under way: lend a duplicate for those.
 pub fn lend<R>(comm: &Comm, borrower: impl FnOnce(&SimpleCommunicator) -> R) -> R {
-    let lent = ManuallyDrop::new(match comm.raw {
+    let lent = ManuallyDrop::new(match as_raw(comm) {
         raw if raw == communicator::world() => SimpleCommunicator::world(),
         raw if raw == communicator::this_rank_alone() => SimpleCommunicator::self_comm(),
         // SAFETY: it is a live intra-communicator, and the wrapper never frees it.
@@ -75,7 +79,11 @@ pub fn lend<R>(comm: &Comm, borrower: impl FnOnce(&SimpleCommunicator) -> R) -> 
 
 /// The handle of `comm`, for C. It lives as long as `comm`, and must not be freed.
 pub fn as_raw(comm: &Comm) -> MPI_Comm {
-    comm.raw
+    if !comm.channel.is_lent.replace(true) {
+        // A failure here would show in the borrower's first call.
+        let _ = comm.channel.forget_questions();
+    }
+    comm.channel.live()
 }
 
 /// What the derive's `Equivalence` returns.

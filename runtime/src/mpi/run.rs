@@ -2,12 +2,11 @@
 
 use std::any::Any;
 use std::fmt::Display;
-use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
+use std::process;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
-use std::{process, thread};
 
+use super::guard::ending::{self, fail};
 use super::session::Session;
 use super::sys::{communicator, environment};
 use super::{Comm, Wire};
@@ -37,7 +36,7 @@ impl<E> Sealed for Result<(), E> {}
 
 impl<E: Display> Outcome for Result<(), E> {
     fn failure(self) -> Option<String> {
-        // The alternate form makes `anyhow` and its like show their causes.
+        // The alternate form makes `anyhow` show its causes, and hetero leave out the rank.
         self.err().map(|error| format!("{error:#}"))
     }
 }
@@ -52,15 +51,15 @@ pub fn run<R: Outcome>(main: impl FnOnce(&Comm) -> R) {
         eprintln!("error: {error}");
         process::exit(1)
     });
+    let session = world.session();
     match panic::catch_unwind(AssertUnwindSafe(|| main(&world).failure())) {
-        Ok(None) => {}
-        Ok(Some(error)) => fail(&world, &error, 1),
-        Err(panic) => fail(&world, &format!("panicked: {}", panic_message(&*panic)), PANICKED),
+        Ok(None) => ending::finish(session),
+        Ok(Some(error)) => fail(session, &error, 1),
+        Err(panic) => fail(session, &format!("panicked: {}", panic_message(&*panic)), PANICKED),
     }
     // SAFETY: every handle borrows `world`, and `main` could not keep the borrow.
-    let finalize = |()| unsafe { environment::finalize() };
-    if let Err(error) = world.discard_unreceived().and_then(finalize) {
-        fail(&world, &error.to_string(), 1);
+    if let Err(error) = unsafe { environment::finalize() } {
+        fail(session, &error.to_string(), 1);
     }
 }
 
@@ -77,7 +76,7 @@ fn start() -> Result<Comm> {
         settings::choice("HETERO_WIRE", &[("packed", Wire::Packed), ("typed", Wire::Typed)])?;
     placement::share_cores()?;
     environment::initialize()?;
-    let world = Comm::new(communicator::world(), Session::get()?, wire.unwrap_or(Wire::Packed))?;
+    let world = Comm::ours(Session::get()?, communicator::world(), wire.unwrap_or(Wire::Packed))?;
     match placement::launched() {
         Some((launcher, ranks)) if ranks > 1 && world.size() == 1 => Err(error!(
             Mismatch,
@@ -92,19 +91,4 @@ fn start() -> Result<Comm> {
 fn panic_message(panic: &(dyn Any + Send)) -> &str {
     let formatted = panic.downcast_ref::<String>().map(String::as_str);
     formatted.or(panic.downcast_ref().copied()).unwrap_or("(not with text)")
-}
-
-fn fail(world: &Comm, cause: &str, code: i32) -> ! {
-    let rank = format!("rank {}", world.rank());
-    let is_named = cause.strip_prefix(&rank).is_some_and(|rest| rest.starts_with([':', ' ']));
-    let line =
-        if is_named { format!("error: {cause}\n") } else { format!("error: {rank}: {cause}\n") };
-    let _ = io::stdout().flush();
-    let _ = io::stderr().write_all(line.as_bytes());
-    if placement::launched().is_none() && world.size() == 1 {
-        process::exit(code);
-    }
-    // Launchers drop output that is still on its way when a job is aborted.
-    thread::sleep(Duration::from_millis(100));
-    environment::abort(code)
 }

@@ -1,21 +1,29 @@
-//! What all communicators of a process share, from MPI's start to its end.
+//! What all communicators of a process share, and the one loop in which it waits.
 
-use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::time::{Duration, Instant};
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::thread;
+use std::time::Duration;
 
-use super::derived;
-use super::landing::Landing;
-use super::staging::Pool;
-use super::sys::message::RawRequest;
+use super::check::Watch;
+use super::guard::ending::{self, Ledger};
+use super::guard::fence::Fence;
+use super::guard::parking::Parking;
+use super::guard::presence::Vigil;
 use super::sys::reduction::CustomOps;
-use super::sys::{communicator, environment};
-use super::watch::Watch;
+use super::sys::{RawComm, communicator, environment};
+use super::wire::channel::Channel;
+use super::wire::label::{Names, Tags};
+use super::wire::letter::Letters;
+use super::wire::staging::Pool;
 use crate::Result;
-use crate::host::settings;
+use crate::host::{placement, settings};
 
-/// How long the end of MPI waits for sends that were dropped while under way.
-const GRACE: Duration = Duration::from_secs(2);
+/// How many dropped communicators are kept, so that a message that comes late can be named.
+const RETIRED: usize = 8;
+/// A waiting rank does its chores once in this many polls.
+const CHORES: u32 = 1024;
 
 thread_local! {
     /// Set on MPI's main thread only.
@@ -23,17 +31,24 @@ thread_local! {
 }
 
 pub(super) struct Session {
-    pub world_rank: usize,
-    pub max_tag: u32,
-    /// Whether `MPI_Pack` gives the bytes that hetero's packer does.
-    pub packs_alike: bool,
+    /// This process's rank in the world.
+    pub rank: usize,
+    pub is_one_host: bool,
+    pub tags: Tags,
     /// Present in check mode.
     pub watch: Option<Watch>,
     pub pool: Pool,
-    pub landing: Landing,
+    pub letters: Letters,
+    pub fence: Fence,
+    pub names: Names,
+    pub parking: Parking,
+    pub ledger: Ledger,
     pub custom_ops: CustomOps,
-    /// Requests that were dropped while under way, with the memory that they use.
-    parked: RefCell<Vec<(RawRequest, Box<dyn Any>)>>,
+    /// Where in its slice `wait_any` should look first.
+    pub last_place: Cell<usize>,
+    channels: RefCell<Vec<Rc<Channel>>>,
+    retired: RefCell<VecDeque<Rc<Channel>>>,
+    idle_polls: Cell<u32>,
 }
 
 impl Session {
@@ -46,45 +61,136 @@ impl Session {
         communicator::return_errors(communicator::world())?;
         communicator::return_errors(communicator::this_rank_alone())?;
         let check = settings::choice("HETERO_CHECK", &[("0", false), ("1", true)])?;
-        let (world_rank, world_size) = communicator::rank_and_size(communicator::world())?;
+        let (rank, size) = communicator::rank_and_size(communicator::world())?;
         let session = Box::leak(Box::new(Self {
-            world_rank,
-            max_tag: environment::max_tag()?,
-            packs_alike: derived::packs_alike()?,
+            rank,
+            is_one_host: size == 1 || placement::local_size() == Some(size),
+            tags: Tags::below(environment::max_tag()?),
             watch: (check == Some(true)).then(Watch::spawn),
             pool: Pool::default(),
-            landing: Landing::new(world_size)?,
+            letters: Letters::default(),
+            fence: Fence::new()?,
+            names: Names::new(),
+            parking: Parking::new(),
+            ledger: Ledger::default(),
             custom_ops: CustomOps::new()?,
-            parked: RefCell::default(),
+            last_place: Cell::new(0),
+            channels: RefCell::default(),
+            retired: RefCell::default(),
+            idle_polls: Cell::new(0),
         }));
         SESSION.set(Some(session));
         environment::at_finalize(|| SESSION.get().into_iter().for_each(Self::finish))?;
         Ok(session)
     }
 
-    /// Keeps `memory` for as long as `request` may use it.
-    pub fn park(&self, request: RawRequest, memory: Box<dyn Any>) {
-        self.parked.borrow_mut().push((request, memory));
-        self.free_finished();
+    /// The one channel of a communicator, however often it is adopted.
+    pub fn channel(&'static self, raw: RawComm, is_ours: bool) -> Result<Rc<Channel>> {
+        let mut channels = self.channels.borrow_mut();
+        channels.extract_if(.., |it| it.raw().is_none()).for_each(|it| it.close());
+        if let Some(known) = channels.iter().find(|it| it.raw() == Some(raw)) {
+            return Ok(Rc::clone(known));
+        }
+        Ok(Rc::clone(channels.push_mut(Rc::new(Channel::new(self, raw, is_ours)?))))
     }
 
-    /// Returns whether nothing is left.
-    fn free_finished(&self) -> bool {
-        let mut parked = self.parked.borrow_mut();
-        parked.retain_mut(|(request, _)| !request.is_over());
-        parked.is_empty()
+    /// Every channel, with those that were dropped lately.
+    pub fn channels(&self) -> Vec<Rc<Channel>> {
+        self.channels.borrow().iter().chain(&*self.retired.borrow()).cloned().collect()
     }
 
-    fn finish(&self) {
+    /// Takes over a channel that the program has dropped.
+    pub fn retire(&self, channel: &Rc<Channel>) {
+        self.channels.borrow_mut().retain(|it| !Rc::ptr_eq(it, channel));
+        channel.leave();
+        let mut retired = self.retired.borrow_mut();
+        retired.push_back(Rc::clone(channel));
+        if retired.len() > RETIRED {
+            retired.pop_front().inspect(|oldest| oldest.close());
+        }
+    }
+
+    /// Moves every request on a step, and says whether any moved. Long data flows only after its
+    /// receiver has seen the label, so every wait must do this, whatever it is for.
+    #[inline]
+    pub fn serve(&self, listener: Option<&Channel>) -> Result<bool> {
+        let mut has_moved = false;
+        loop {
+            let mut has_promised = false;
+            for channel in self.channels.borrow().iter() {
+                let listens = listener.is_some_and(|it| std::ptr::eq(it, &**channel));
+                if listens || channel.mailbox.is_busy() {
+                    has_moved |= channel.mailbox.serve(channel)?;
+                    has_promised |= channel.mailbox.has_promised();
+                }
+            }
+            if !has_promised {
+                break;
+            }
+        }
+        if !has_moved && self.idle_polls.replace(self.idle_polls.get() + 1) == CHORES {
+            self.do_chores()?;
+        }
+        Ok(has_moved)
+    }
+
+    #[cold]
+    pub fn do_chores(&self) -> Result<()> {
+        self.idle_polls.set(0);
+        self.parking.free_finished();
+        self.channels.borrow().iter().try_for_each(|it| it.do_chores())?;
+        self.retired.borrow().iter().try_for_each(|it| it.do_chores())?;
+        // Ranks may share a core, and one that has ended should leave it to the others.
+        match self.ledger.has_ended() {
+            true => thread::sleep(Duration::from_micros(200)),
+            false => thread::yield_now(),
+        }
+        Ok(())
+    }
+
+    /// Serves requests until `ready` has a result, or nothing moves.
+    #[inline(always)]
+    pub fn test<R>(
+        &self,
+        listener: Option<&Channel>,
+        mut ready: impl FnMut() -> Result<Option<R>>,
+    ) -> Result<Option<R>> {
+        loop {
+            let has_moved = self.serve(listener)?;
+            match ready()? {
+                None if has_moved => {}
+                outcome => return Ok(outcome),
+            }
+        }
+    }
+
+    /// Serves requests until `ready` has a result. For each second in which nothing moves,
+    /// `check_hope` may end the wait.
+    #[inline(always)]
+    pub fn wait<R>(
+        &self,
+        listener: Option<&Channel>,
+        mut ready: impl FnMut() -> Result<Option<R>>,
+        mut check_hope: impl FnMut() -> Result<()>,
+    ) -> Result<R> {
+        let mut vigil = Vigil::default();
+        loop {
+            if let Some(result) = ready()? {
+                return Ok(result);
+            }
+            if self.serve(listener)? {
+                vigil = Vigil::default();
+            } else if vigil.is_overdue() {
+                check_hope()?;
+            }
+        }
+    }
+
+    fn finish(&'static self) {
+        ending::finish(self);
+        self.parking.abandon();
+        self.channels().iter().for_each(|channel| channel.close());
         self.custom_ops.free();
-        let start = Instant::now();
-        while !self.free_finished() && start.elapsed() < GRACE {
-            std::thread::yield_now();
-        }
-        for (request, memory) in self.parked.take() {
-            drop(request);
-            // A slow peer may yet take the message while MPI ends.
-            Box::leak(memory);
-        }
+        self.fence.free();
     }
 }

@@ -6,13 +6,13 @@ use std::path::Path;
 use std::process::Command;
 
 use hetero::__private::linked_library;
-use hetero::mpi::{c_header, interop, run};
+use hetero::mpi::{Wire, c_header, interop, run};
 use hetero::ops::Sum;
 use hetero::{Comm, Datatype, Result};
 use hetero_launch::capture;
 use tempfile::TempDir;
 
-use crate::support::{LIMIT, assert_clean, command};
+use crate::support::{LIMIT, TYPED, UNCHECKED, assert_clean, command};
 
 const COUNT: i32 = 50_000;
 
@@ -73,7 +73,19 @@ fn rust_rank(world: &Comm) -> Result<()> {
 
 #[test]
 fn nested_structs_cross_both_ways_and_by_broadcast() {
-    let mut command = command(1, &[("HETERO_WIRE", "typed")], || run(rust_rank));
+    run_beside_c(command(1, &TYPED, || run(rust_rank)));
+}
+
+#[test]
+fn a_c_rank_sees_no_call_of_hetero_if_the_wire_is_chosen_after_start_up() {
+    let main = |world: &Comm| {
+        world.set_wire(Wire::Typed);
+        rust_rank(world)
+    };
+    run_beside_c(command(1, &UNCHECKED, || run(main)));
+}
+
+fn run_beside_c(mut command: Command) {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("readings.h"), c_header::<Labelled<Reading>>()).unwrap();
     compile(folder.path(), include_str!("c_rank.c"), &["-o", "c_rank"]);

@@ -5,7 +5,9 @@ use hetero::mpi::Wire;
 use hetero::ops::{Max, Sum};
 use hetero::{Comm, Result};
 
-use crate::support::{UNCHECKED, assert_clean, assert_fails, job, on_both_wires};
+use crate::support::{
+    TYPED, UNCHECKED, assert_clean, assert_fails, assert_says, job, on_both_wires,
+};
 
 #[hetero::test(ranks = [2, 3])]
 fn lengths_that_must_agree_are_compared(world: &Comm) -> Result<()> {
@@ -18,7 +20,7 @@ fn lengths_that_must_agree_are_compared(world: &Comm) -> Result<()> {
         assert_fails(comm.all_to_all_into(&data.clone(), &mut data), Length, &["as many `u32`s"]);
 
         let odd = size + usize::from(is_first);
-        let why = if is_first { "do not divide" } else { "buffers of rank 0" };
+        let why = if is_first { "do not divide" } else { "another rank, 0, failed" };
         assert_fails(comm.all_to_all_into(&vec![1; odd], &mut vec![0; odd]), Length, &[why]);
         assert_fails(comm.all_to_all_into(&vec![1; size], &mut [0]), Length, &["holds 1"]);
         assert_fails(comm.all_to_all(&vec![[1]; odd]), Length, &["one part for each"]);
@@ -38,69 +40,71 @@ fn lengths_that_must_agree_are_compared(world: &Comm) -> Result<()> {
 }
 
 #[test]
-fn calls_roots_and_sizes_are_compared_without_check_mode() {
-    assert_clean(&job(2, &UNCHECKED, |world| {
-        let (is_first, help) = (world.rank() == 0, ["HETERO_CHECK=1"]);
-        let long = vec![1_u8; 100_000];
-        assert_fails(world.broadcast(&long, world.rank()), Mismatch, &help);
-        match is_first {
-            true => assert_fails(world.broadcast(&long, 0), Mismatch, &help),
-            false => assert_fails(world.all_gather(&long), Mismatch, &help),
+fn calls_roots_ops_and_wires_are_compared_and_named() {
+    assert_clean(&job(3, &UNCHECKED, |world| {
+        let (is_odd, mut long) = (world.rank() == 2, vec![1.0; 100_000]);
+        let (root, roots) = (usize::from(is_odd), ["root 0", "root 1"]);
+        assert_fails(world.broadcast_value(1, root), Mismatch, &roots);
+        assert_fails(world.broadcast(&long, root), Mismatch, &roots);
+        assert_fails(world.reduce(1, Sum, root), Mismatch, &roots);
+
+        let (calls, ops) = (["`barrier`", "`all_reduce`"], ["`Sum`", "`Max`"]);
+        if is_odd {
+            assert_fails(world.barrier(), Mismatch, &calls);
+            assert_fails(world.all_reduce(1, Sum), Mismatch, &ops);
+            assert_fails(world.all_reduce(1.0_f32, Sum), Mismatch, &["`f32`", "`i32`"]);
+            assert_fails(world.all_reduce_each(&mut long, Sum), Mismatch, &["`Sum`"]);
+            assert_fails(world.reduce(1, Sum, 3), InvalidInput, &["no rank 3"]);
+            world.set_wire(Wire::Typed);
+        } else {
+            assert_fails(world.all_reduce(1, Sum), Mismatch, &calls);
+            assert_fails(world.all_reduce(1, Max), Mismatch, &ops);
+            assert_fails(world.all_reduce(1_i32, Sum), Mismatch, &["`f32`", "`i32`"]);
+            assert_fails(world.all_reduce_each(&mut long, f64::max), Mismatch, &["`Sum`"]);
+            assert_fails(world.reduce(1, Sum, 0), InvalidInput, &["another rank, 2", "no rank 3"]);
         }
-        match is_first {
-            true => assert_fails(world.gather(&long, 0), Mismatch, &help),
-            false => assert_fails(world.gather(&[1.5], 0), Mismatch, &help),
+        assert_fails(world.broadcast(&long, 0), Mismatch, &["on the typed wire"]);
+        assert_eq!(long, vec![1.0; 100_000]);
+        Ok(())
+    }));
+}
+
+/// These values once passed for the comparison that precedes long data.
+#[test]
+fn no_values_pass_for_an_agreement() {
+    assert_clean(&job(2, &UNCHECKED, |world| {
+        for mut long in [vec![0_u8; 1], vec![0; 1 << 22]] {
+            let outcome = match world.rank() {
+                0 => world.all_reduce([i64::MIN; 4], Max).map(drop),
+                _ => world.broadcast_into(&mut long, 0),
+            };
+            assert_fails(outcome, Mismatch, &["`all_reduce`", "`broadcast_into`"]);
         }
         Ok(())
     }));
 }
 
-/// Libraries choose how to cut up a collective by its op and its datatype.
+/// C code could be making the first call, so it goes unchecked, and leaves a message behind.
 #[test]
-fn ops_and_wires_are_compared() {
+fn a_short_typed_call_with_two_roots_fails_the_next_comparison() {
     assert_clean(&job(2, &UNCHECKED, |world| {
-        let (is_first, mut long) = (world.rank() == 0, vec![1.0; 100_000]);
-        match is_first {
-            true => assert_fails(world.all_reduce_each(&mut long, Sum), Mismatch, &["its op"]),
-            false => {
-                assert_fails(world.all_reduce_each(&mut long, f64::max), Mismatch, &["its op"]);
-            }
-        }
-        match is_first {
-            true => assert_fails(world.all_reduce([1; 100], Sum), Mismatch, &["its op"]),
-            false => assert_fails(world.all_reduce([1; 100], Max), Mismatch, &["its op"]),
-        }
-        world.set_wire(if is_first { Wire::Packed } else { Wire::Typed });
-        assert_fails(world.broadcast(&long, 0), Mismatch, &["wire"]);
-        Ok(())
-    }));
-}
-
-/// The first call leaves a short message behind. The second would take that in place of its own,
-/// and leave a long one for the next short call.
-#[test]
-fn no_long_message_follows_a_short_call_with_two_roots() {
-    assert_clean(&job(2, &UNCHECKED, |world| {
-        on_both_wires(world, |comm| {
-            comm.broadcast_value(1_u8, comm.rank())?;
-            let long = comm.broadcast(&vec![7_u8; 100_000], 0).map(|values| values.len());
-            assert_fails(long, Mismatch, &["an earlier one"]);
-            // Some libraries complain of messages that are left at the end.
-            comm.broadcast_value(1_u8, 1 - comm.rank()).map(drop)
-        })
+        let comm = world.duplicate()?;
+        comm.set_wire(Wire::Typed);
+        comm.broadcast_value(1_u8, comm.rank())?;
+        assert_fails(comm.broadcast(&[7_u8; 1000], 0), Mismatch, &["an earlier one"]);
+        // Some libraries complain of messages that are left at the end.
+        comm.broadcast_value(1_u8, 1 - comm.rank()).map(drop)
     }));
 }
 
 #[test]
 fn no_collective_follows_one_that_the_library_failed() {
-    assert_clean(&job(2, &UNCHECKED, |world| {
-        let comm = world.duplicate()?;
-        if comm.rank() == 0 {
-            comm.broadcast_value([1_u8; 16], 0)?;
-        } else {
-            assert_fails(comm.broadcast_value(1_u8, 0), System, &["MPI_Bcast"]);
-            assert_fails(comm.broadcast_value(1_u8, 0), InvalidInput, &["out of step"]);
+    let job = job(2, &TYPED, |world| {
+        if world.rank() == 0 {
+            return world.broadcast_value([1_u8; 16], 0).map(drop);
         }
+        assert_fails(world.broadcast_value(1_u8, 0), System, &["MPI_Bcast"]);
         world.barrier()
-    }));
+    });
+    assert_says(&job.stderr, &["rank 1: barrier at", "out of step"]);
 }

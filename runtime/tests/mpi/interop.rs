@@ -26,7 +26,10 @@ fn an_adopted_communicator_talks_to_the_mpi_crate() {
             assert_eq!(ours.broadcast_value(0.0, 1).unwrap(), 2.5);
         } else {
             let peer = theirs.process_at_rank(0);
-            assert_eq!(peer.receive_vec::<Record>().0, records(0, 0..3000));
+            // Its `receive_vec` needs `MPI_Mrecv`, which Open MPI gets wrong over libfabric.
+            let mut received = vec![Record::default(); 3000];
+            peer.receive_into(&mut received[..]);
+            assert_eq!(received, records(0, 0..3000));
             peer.send(&records(1, 0..3000)[..]);
             theirs.this_process().broadcast_into(&mut 2.5);
         }

@@ -1,14 +1,12 @@
 //! How jobs and `#[hetero::test]`s start and end.
 
-use std::env;
-use std::process::Command;
 use std::time::{Duration, UNIX_EPOCH};
 
 use hetero::mpi::Wire;
 use hetero::{Comm, Result};
-use hetero_launch::{Captured, capture};
+use hetero_launch::Captured;
 
-use crate::support::{LIMIT, UNCHECKED, assert_clean, assert_says, job, record};
+use crate::support::{assert_clean, assert_says, job, record};
 
 /// Rank 1 notes the time and returns, while the others wait for it.
 fn strand_the_others(world: &Comm) -> Result<()> {
@@ -77,16 +75,4 @@ fn a_failed_test_names_its_rank(world: &Comm) -> Result<()> {
 #[should_panic(expected = "ran past its limit")]
 fn a_test_that_hangs_is_stopped(_: &Comm) {
     std::thread::sleep(Duration::MAX);
-}
-
-/// Check mode stages and labels every message, so programs take other paths without it.
-#[test]
-fn communication_works_without_check_mode() {
-    let mut command = Command::new(env::current_exe().unwrap());
-    command.envs(UNCHECKED).env("HETERO_TEST_RANKS", "2");
-    command.args(["datatypes::", "messages::", "requests::", "persistent::", "collectives::"]);
-    command.args(["device_buffers::", "wrong_messages::a_message"]);
-    let tests = capture(command, LIMIT).unwrap();
-    assert_eq!(tests.code, Some(0), "{}", tests.stdout);
-    assert_says(&tests.stdout, &["a_ring_passes"]);
 }

@@ -56,10 +56,10 @@ fn a_persistent_round_allocates_nothing() {
 /// This sees the library's allocations too.
 #[test]
 #[cfg(target_os = "linux")]
-fn memory_stays_flat_over_a_million_rounds() {
-    let resident_pages = || -> usize {
+fn memory_stays_flat_over_many_rounds() {
+    let data_pages = || -> usize {
         let sizes = fs::read_to_string("/proc/self/statm").unwrap();
-        sizes.split(' ').nth(1).unwrap().parse().unwrap()
+        sizes.split(' ').nth(5).unwrap().parse().unwrap()
     };
     assert_clean(&job(1, &UNCHECKED, |world| {
         let mut outbox = world.send_init([7_u64], 0, 0)?;
@@ -67,10 +67,10 @@ fn memory_stays_flat_over_a_million_rounds() {
         let mut rounds =
             |count| (0..count).try_for_each(|_| start_all([&mut inbox, &mut outbox])?.wait());
         rounds(1000)?;
-        let before = resident_pages();
-        rounds(1_000_000)?;
-        // A leak of one word a round would take 2000 pages.
-        assert!(resident_pages() < before + 250);
+        let before = data_pages();
+        rounds(200_000)?;
+        // A leak of one word a round would take 400 pages.
+        assert!(data_pages() < before + 50);
         Ok(())
     }));
 }

@@ -3,6 +3,7 @@
 use std::any::type_name;
 use std::ffi::c_int;
 
+use hetero::mpi::Wire;
 use hetero::mpi::interop::mpi::ffi;
 use hetero::mpi::interop::mpi::raw::AsRaw;
 use hetero::mpi::interop::{as_raw, equivalent_datatype};
@@ -96,13 +97,15 @@ fn agrees_on<T: Datatype>(comm: &Comm, noise: &[u8]) -> Result<()> {
     let values: Vec<T> = noise.chunks_exact(size_of::<T>()).map(read).collect();
     let expected = library_packs(comm, &values);
 
-    let mut wire = vec![0_u8; noise.len()];
-    let len = comm.send_recv_into(&values, 0, &mut wire, 0, 0)?.len;
-    assert_eq!(wire[..len], expected, "packing {}", type_name::<T>());
-
-    let _sending = comm.isend(&wire[..len], 0, 0)?;
+    // Only the typed wire lets bytes pass for `T`s. hetero unpacks them there too.
+    comm.set_wire(Wire::Typed);
+    let _sending = comm.isend(&expected[..], 0, 0)?;
     let unpacked = comm.recv::<T>(0, 0)?;
     assert_eq!(library_packs(comm, &unpacked), expected, "unpacking {}", type_name::<T>());
+
+    comm.set_wire(Wire::Packed);
+    let returned = comm.send_recv(&values, 0, 0, 0)?;
+    assert_eq!(library_packs(comm, &returned), expected, "packing {}", type_name::<T>());
 
     let (mut lower, mut extent) = (0, 0);
     let datatype = equivalent_datatype::<T>().as_raw();

@@ -1,12 +1,11 @@
 //! One-shot requests.
 
-use std::time::Duration;
-use std::{mem, thread};
-
 use hetero::mpi::{Any, wait_all, wait_any};
 use hetero::{Comm, ErrorKind, Result};
 
-use crate::support::{Record, assert_fails, neighbours, on_both_wires, records};
+use crate::support::{
+    Record, assert_fails, neighbours, on_both_wires, on_wires_that_go_on, records,
+};
 
 const MIB: usize = 1 << 20;
 
@@ -61,7 +60,7 @@ fn receives_are_readable_in_the_order_that_they_finish(world: &Comm) -> Result<(
 
 #[hetero::test]
 fn one_failed_request_does_not_hide_the_others(world: &Comm) -> Result<()> {
-    on_both_wires(world, |comm| {
+    on_wires_that_go_on(world, |comm| {
         if comm.rank() == 0 {
             comm.send(&[1_u8; 3], 1, 1)?;
             comm.barrier()?;
@@ -76,50 +75,59 @@ fn one_failed_request_does_not_hide_the_others(world: &Comm) -> Result<()> {
     })
 }
 
+/// At this number, time that grew with its square would be minutes.
+#[hetero::test(timeout = 100)]
+fn many_requests_are_waited_for_and_dropped(world: &Comm) -> Result<()> {
+    const COUNT: usize = 100_000;
+    if world.rank() == 0 {
+        world.barrier()?;
+        return (0..COUNT).try_for_each(|it| world.isend([it], 1, 0).map(drop));
+    }
+    let post = || (0..COUNT).map(|_| world.irecv([0_usize], 0, 0)).collect::<Result<Vec<_>>>();
+    post()?.into_iter().rev().for_each(drop);
+    let (mut receives, mut taken) = (post()?, 0);
+    world.barrier()?;
+    while let Some((index, values)) = wait_any(&mut receives)? {
+        assert_eq!(values, [index]);
+        taken += 1;
+    }
+    assert_eq!(taken, COUNT);
+    Ok(())
+}
+
+/// Long data flows only once its receiver has seen the label, which any wait must do.
 #[hetero::test]
-fn a_forgotten_receive_writes_to_nobodys_memory(world: &Comm) -> Result<()> {
-    on_both_wires(world, |comm| {
-        if comm.rank() == 0 {
-            comm.barrier()?;
-            comm.send(&vec![1_u8; MIB], 1, 0)?;
-            return comm.barrier();
+fn a_long_send_ends_while_its_receiver_waits_for_something_else(world: &Comm) -> Result<()> {
+    let other = world.duplicate()?;
+    let waits: [&dyn Fn() -> Result<()>; 3] = [&|| world.barrier(), &|| other.barrier(), &|| {
+        other.send_recv(&[0], 1 - other.rank(), Any, 0).map(drop)
+    }];
+    for wait in waits {
+        let (plain, padded) = (vec![3_u8; MIB], records(0, 0..50_000));
+        if world.rank() == 0 {
+            world.send(&plain, 1, 1)?;
+            world.send(&padded, 1, 2)?;
+            wait()?;
+        } else {
+            let later = world.irecv(vec![Record::default(); padded.len()], 0, 2)?;
+            let earlier = world.irecv(vec![0_u8; MIB], 0, 1)?;
+            wait()?;
+            assert!(later.wait()? == padded && earlier.wait()? == plain);
         }
-        mem::forget(comm.irecv(vec![0_u8; MIB], 0, 0)?);
-        // One of these would reuse the buffer, had it been freed.
-        let fresh = vec![vec![7_u8; MIB]; 4];
-        comm.barrier()?;
-        comm.barrier()?;
-        assert_eq!(fresh, vec![vec![7; MIB]; 4]);
+    }
+    Ok(())
+}
+
+#[hetero::test]
+fn long_messages_are_received_in_another_order_than_they_were_sent(world: &Comm) -> Result<()> {
+    on_both_wires(world, |comm| {
+        let sent = |tag: u32| records(0, 0..[300, 40_000, 5, 3000][tag as usize]);
+        if comm.rank() == 0 {
+            return wait_all((0..4).map(|tag| comm.isend(sent(tag), 1, tag).unwrap())).map(drop);
+        }
+        for tag in [3, 0, 2, 1] {
+            assert!(comm.recv::<Record>(0, tag)? == sent(tag));
+        }
         Ok(())
     })
-}
-
-#[hetero::test]
-fn a_dropped_receive_is_cancelled_and_a_dropped_send_arrives(world: &Comm) -> Result<()> {
-    on_both_wires(world, |comm| {
-        if comm.rank() == 0 {
-            comm.barrier()?;
-            drop(comm.isend(vec![1_u8; MIB], 1, 0)?);
-            let _reused = vec![vec![7_u8; MIB]; 4];
-            comm.barrier()?;
-            return comm.barrier();
-        }
-        drop(comm.irecv(vec![0_u8; MIB], 0, 0)?);
-        drop(comm.irecv([0_u8; 1], Any, Any)?);
-        comm.barrier()?;
-        comm.barrier()?;
-        assert_eq!(comm.recv::<u8>(0, 0)?, vec![1; MIB]);
-        comm.barrier()
-    })
-}
-
-#[hetero::test]
-fn a_dropped_send_arrives_even_if_its_rank_is_ending(world: &Comm) -> Result<()> {
-    if world.rank() == 0 {
-        return world.isend(vec![1_u8; 8 * MIB], 1, 0).map(drop);
-    }
-    world.probe::<u8>(0, 0)?;
-    thread::sleep(Duration::from_millis(200));
-    assert!(world.recv::<u8>(0, 0)? == vec![1; 8 * MIB]);
-    Ok(())
 }

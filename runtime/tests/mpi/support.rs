@@ -16,6 +16,7 @@ const IS_RANK: &str = "MPI_TEST_RANK";
 const ENDED: &str = "the rank has ended";
 pub const LIMIT: Duration = Duration::from_secs(180);
 pub const UNCHECKED: [(&str, &str); 2] = [("HETERO_CHECK", "0"), ("HETERO_WIRE", "packed")];
+pub const TYPED: [(&str, &str); 2] = [("HETERO_CHECK", "0"), ("HETERO_WIRE", "typed")];
 pub const CHECKED: [(&str, &str); 2] = [("HETERO_CHECK", "1"), ("HETERO_WIRE", "packed")];
 
 /// Padded, so that it is packed on one wire and has a derived datatype on the other.
@@ -48,6 +49,16 @@ pub fn on_both_wires(world: &Comm, body: impl Fn(&Comm) -> Result<()>) -> Result
         assert_eq!(comm.wire(), wire);
         body(&comm)
     })
+}
+
+/// Whether the library passes no more messages after one that it has cut, which ends the job.
+fn stalls(comm: &Comm) -> bool {
+    comm.wire() == Wire::Typed && format!("{comm:?}").contains("Stalls")
+}
+
+/// Like [`on_both_wires`], for a `body` whose requests are too short.
+pub fn on_wires_that_go_on(world: &Comm, body: impl Fn(&Comm) -> Result<()>) -> Result<()> {
+    on_both_wires(world, |comm| if stalls(comm) { Ok(()) } else { body(comm) })
 }
 
 #[track_caller]
@@ -103,4 +114,14 @@ fn command_for(
     let variables = variables.iter().chain(&[(IS_RANK, "1")]);
     job.env.extend(variables.map(|&(name, value)| (name.into(), value.into())));
     job.command(&linked_library().launcher().unwrap()).unwrap()
+}
+
+/// Checks that a job that went wrong ended with one of these `causes`, and not by a fault.
+#[track_caller]
+pub fn assert_no_crash(job: &Captured, causes: &[&str]) {
+    let output = (job.stdout.clone() + &job.stderr).to_lowercase();
+    for fault in ["segmentation", "signal 11", "signal 6", "corrupt", "panicked"] {
+        assert!(!output.contains(fault), "{job:?}");
+    }
+    assert!(causes.iter().any(|cause| job.stderr.contains(cause)), "{job:?}");
 }

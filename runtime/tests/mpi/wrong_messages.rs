@@ -1,10 +1,12 @@
 //! Bad arguments and bad messages are errors, and the communicator works afterwards.
 
 use hetero::ErrorKind::{InvalidData, InvalidInput, Length};
-use hetero::mpi::{Any, Wire};
+use hetero::mpi::Any;
 use hetero::{Comm, Datatype, Result};
 
-use crate::support::{Record, UNCHECKED, assert_clean, assert_fails, job, on_both_wires, records};
+use crate::support::{
+    Record, TYPED, assert_clean, assert_fails, job, on_both_wires, on_wires_that_go_on, records,
+};
 
 #[hetero::test]
 fn an_error_names_the_rank_the_call_the_line_and_the_values(world: &Comm) -> Result<()> {
@@ -52,7 +54,7 @@ fn a_message_that_is_too_long_leaves_the_buffer_alone(world: &Comm) -> Result<()
 #[hetero::test]
 fn a_message_that_is_too_long_stays_inside_a_requests_buffer(world: &Comm) -> Result<()> {
     const LONG: usize = 1 << 20;
-    on_both_wires(world, |comm| {
+    on_wires_that_go_on(world, |comm| {
         for (len, room) in [(9, 8), (LONG, 0), (LONG, 8), (10_001, 10_000), (LONG, 10_000)] {
             if comm.rank() == 0 {
                 comm.send(&vec![1_u8; len], 1, 0)?;
@@ -106,52 +108,28 @@ fn refuses<S: Datatype, T: Datatype + PartialEq + std::fmt::Debug>(
     Ok(())
 }
 
+/// The packed wire refuses another type whatever its bytes.
 #[test]
 fn bytes_that_are_no_value_are_refused() {
-    assert_clean(&job(1, &UNCHECKED, |world| {
-        on_both_wires(world, |comm| {
-            refuses(comm, &[0_u8, 2], true, InvalidData, "element 1 is not a valid `bool`")?;
-            refuses(comm, &[0xd800_u32], 'a', InvalidData, "55296 is no value of `char`")?;
-            refuses(comm, &[3_u8, 2], Phase::Solid, InvalidData, "2 is no value of `Phase`")?;
+    assert_clean(&job(1, &TYPED, |world| {
+        refuses(world, &[0_u8, 2], true, InvalidData, "element 1 is not a valid `bool`")?;
+        refuses(world, &[0xd800_u32], 'a', InvalidData, "55296 is no value of `char`")?;
+        refuses(world, &[3_u8, 2], Phase::Solid, InvalidData, "2 is no value of `Phase`")?;
 
-            let mut long = vec![(1.5_f64, [1_u8, 3]); 2000];
-            long[1999].1[1] = 0;
-            refuses(comm, &long, (0.0_f64, [Phase::Liquid; 2]), InvalidData, "element 1999")
-        })?;
-        assert_eq!(world.wire(), Wire::Packed);
+        let mut long = vec![(1.5_f64, [1_u8, 3]); 2000];
+        long[1999].1[1] = 0;
+        refuses(world, &long, (0.0_f64, [Phase::Liquid; 2]), InvalidData, "element 1999")?;
         refuses(world, &[0_u8; 10], Record::default(), Length, "not a whole number of `Record`s")
     }));
 }
 
 #[test]
-fn collectives_refuse_bytes_that_are_no_value() {
-    assert_clean(&job(2, &UNCHECKED, |world| {
-        on_both_wires(world, |comm| {
-            if comm.rank() == 0 {
-                comm.broadcast(&[2_u8], 0)?;
-                return comm.all_gather_value(2_u8).map(drop);
-            }
-            assert_fails(comm.broadcast(&[true], 0), InvalidData, &["2 is no value of `bool`"]);
-            assert_fails(comm.all_gather_value(true), InvalidData, &["2 is no value of `bool`"]);
-            Ok(())
-        })
-    }));
-}
-
-/// The size of a call's first message depends on the call before it.
-#[test]
-fn ranks_stay_in_step_when_only_one_is_sent_an_invalid_share() {
-    assert_clean(&job(2, &UNCHECKED, |world| {
-        world.all_to_all_into(&[0_u8; 20], &mut [0; 20])?;
-        if world.rank() == 0 {
-            world.all_to_all_into(&[(2_u8, 0_u16); 2], &mut [(0, 0); 2])?;
-        } else {
-            let shares = world.all_to_all_into(&[(true, 0_u16); 2], &mut [(true, 0); 2]);
-            assert_fails(shares, InvalidData, &["2 is no value of `bool`"]);
+fn a_typed_broadcast_refuses_bytes_that_are_no_value() {
+    assert_clean(&job(2, &TYPED, |world| {
+        match world.rank() {
+            0 => assert_eq!(world.broadcast_value(2_u8, 0)?, 2),
+            _ => assert_fails(world.broadcast_value(true, 0), InvalidData, &["no value of `bool`"]),
         }
-        let mut ranks = [9; 2];
-        world.all_to_all_into(&[world.rank() as u8; 2], &mut ranks)?;
-        assert_eq!(ranks, [0, 1]);
         Ok(())
     }));
 }

@@ -1,9 +1,11 @@
 //! Communicator handles.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
+use std::ptr::null_mut;
 
 use mpi::ffi;
 
+use super::message::RawRequest;
 use super::{RAISED, RawComm, call, environment, failure};
 use crate::Result;
 
@@ -45,6 +47,43 @@ pub fn duplicate(comm: RawComm) -> Result<RawComm> {
     unsafe { call!(MPI_Comm_dup(comm, &mut new)).map(|()| new) }
 }
 
+/// A duplicate that is made without blocking, and freed when dropped.
+pub struct Duplicate {
+    /// Boxed, since MPI may write it when the request ends.
+    handle: *mut RawComm,
+    request: RawRequest,
+}
+
+impl Duplicate {
+    pub fn start(comm: RawComm) -> Result<Self> {
+        let (handle, mut request) = (Box::into_raw(Box::new(null())), RawRequest::default());
+        // SAFETY: the handle's memory is kept until the request is over.
+        unsafe { call!(MPI_Comm_idup(comm, handle, &mut request.0))? };
+        Ok(Self { handle, request })
+    }
+
+    pub fn poll(&mut self) -> Result<Option<RawComm>> {
+        self.request.poll().map(|_| self.get())
+    }
+
+    #[inline]
+    pub fn get(&self) -> Option<RawComm> {
+        // SAFETY: MPI is done with the handle's memory.
+        self.request.is_null().then(|| unsafe { *self.handle })
+    }
+}
+
+impl Drop for Duplicate {
+    fn drop(&mut self) {
+        if let Some(comm) = self.get() {
+            // SAFETY: this is the only owner of the handle, and of its memory.
+            let _ = unsafe { (free(comm), Box::from_raw(self.handle)) };
+        }
+        // The request of a collective cannot be freed.
+        std::mem::forget(std::mem::take(&mut self.request));
+    }
+}
+
 /// A rank with no `group` gets the null handle.
 pub fn split(comm: RawComm, group: Option<c_int>) -> Result<RawComm> {
     let mut new = null();
@@ -70,6 +109,37 @@ pub fn split_by_host(comm: RawComm) -> Result<RawComm> {
 pub unsafe fn free(mut comm: RawComm) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe { call!(MPI_Comm_free(&mut comm)) }
+}
+
+/// Has MPI call `hook` when `comm` is freed, whoever does that.
+pub fn when_freed<F: FnOnce() + Send + 'static>(comm: RawComm, hook: F) -> Result<()> {
+    type Extra = *mut c_void;
+
+    unsafe extern "C" fn run<F: FnOnce()>(_: RawComm, _: c_int, hook: Extra, _: Extra) -> c_int {
+        // SAFETY: the attribute was made from such a box below, and is deleted once.
+        unsafe { Box::from_raw(hook.cast::<F>())() };
+        0
+    }
+    unsafe extern "C" fn never_copy(
+        _: RawComm,
+        _: c_int,
+        _: Extra,
+        _: Extra,
+        _: Extra,
+        copied: *mut c_int,
+    ) -> c_int {
+        // SAFETY: MPI passes the address of its flag.
+        unsafe { copied.write(0) };
+        0
+    }
+    let mut key = 0;
+    // SAFETY: the callbacks have the standard's signatures. A freed key lives as long as its
+    // attribute.
+    unsafe {
+        call!(MPI_Comm_create_keyval(Some(never_copy), Some(run::<F>), &mut key, null_mut()))?;
+        call!(MPI_Comm_set_attr(comm, key, Box::into_raw(Box::new(hook)).cast()))?;
+        call!(MPI_Comm_free_keyval(&mut key))
+    }
 }
 
 /// Makes errors on `comm` come back to this module's calls, and leaves them fatal for all others.

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use mpi::ffi;
 
-use super::{Region, call, communicator};
+use super::call;
 use crate::Result;
 use crate::datatype::Scalar;
 
@@ -117,20 +117,4 @@ fn extent(datatype: RawType) -> Result<usize> {
     // SAFETY: it writes two integers.
     unsafe { call!(MPI_Type_get_extent(datatype, &mut 0, &mut extent))? };
     Ok(extent as usize)
-}
-
-/// The library's own packing of a small region, if that takes at most `room` bytes.
-///
-/// # Safety
-///
-/// The region must be readable.
-pub unsafe fn pack(region: Region, room: usize) -> Result<Vec<u8>> {
-    let (mut packed, mut len) = (vec![0_u8; room], 0);
-    let (to, comm) = (packed.as_mut_ptr().cast(), communicator::world());
-    // SAFETY: the caller's promise, and MPI is told the room.
-    region.pass(|from, count, datatype| unsafe {
-        call!(MPI_Pack(from, count, datatype, to, room as c_int, &mut len, comm))
-    })?;
-    packed.truncate(len as usize);
-    Ok(packed)
 }

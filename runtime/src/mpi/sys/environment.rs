@@ -1,11 +1,11 @@
 //! Starting and ending MPI.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, c_int};
 use std::ptr::null_mut;
 
 use mpi::ffi;
 
-use super::{RawComm, call};
+use super::{RawComm, call, communicator};
 use crate::error::{Result, ensure};
 
 /// Starts MPI for the calling thread. Other threads may run, but must not call it.
@@ -79,30 +79,45 @@ pub fn library() -> String {
 
 /// Has `MPI_Finalize` call `hook` first, whoever calls it.
 pub fn at_finalize(hook: fn()) -> Result<()> {
-    unsafe extern "C" fn run(_: RawComm, _: c_int, hook: *mut c_void, _: *mut c_void) -> c_int {
-        // SAFETY: the attribute was made from a `fn()` below.
-        unsafe { std::mem::transmute::<*mut c_void, fn()>(hook)() };
-        0
+    // Finalizing starts by deleting the attributes of `MPI_COMM_SELF`.
+    communicator::when_freed(communicator::this_rank_alone(), hook)
+}
+
+/// What a library does with a message that is too long for a contiguous buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    /// Open MPI's `ob1` writes all of it, and only then reports the truncation.
+    Overruns,
+    /// Open MPI's `cm` reports it, but may never pass another message from that rank.
+    Stalls,
+    /// Open MPI's `ucx`, and the libraries with MPICH's integer handles, report it.
+    Truncates,
+}
+
+/// Asks Open MPI which transport it chose, and takes the worst of one that it does not know.
+///
+/// The tools interface could tell too, but takes a quarter of a second to start.
+pub fn transport() -> Transport {
+    /// The start of Open MPI's `mca_base_component_t`, which has been the same since version 2.
+    #[repr(C)]
+    struct Component {
+        _project: [c_int; 10],
+        framework: [u8; 32],
+        _version: [c_int; 3],
+        name: [u8; 64],
     }
-    unsafe extern "C" fn never_copy(
-        _: RawComm,
-        _: c_int,
-        _: *mut c_void,
-        _: *mut c_void,
-        _: *mut c_void,
-        copied: *mut c_int,
-    ) -> c_int {
-        // SAFETY: MPI passes the address of its flag.
-        unsafe { copied.write(0) };
-        0
+    if size_of::<RawComm>() == size_of::<c_int>() {
+        return Transport::Truncates;
     }
-    let mut key = 0;
-    // SAFETY: the callbacks have the standard's signatures. Finalizing starts by deleting the
-    // attributes of `MPI_COMM_SELF`, and a freed key lives as long as its attribute.
-    unsafe {
-        call!(MPI_Comm_create_keyval(Some(never_copy), Some(run), &mut key, null_mut()))?;
-        call!(MPI_Comm_set_attr(ffi::RSMPI_COMM_SELF, key, hook as *mut c_void))?;
-        call!(MPI_Comm_free_keyval(&mut key))
+    // SAFETY: where the symbol exists it is such a struct, which is constant once MPI has started.
+    let selected = unsafe {
+        let symbol = libc::dlsym(libc::RTLD_DEFAULT, c"mca_pml_base_selected_component".as_ptr());
+        symbol.cast::<Component>().as_ref()
+    };
+    match selected.filter(|it| it.framework.starts_with(b"pml\0")).map(|it| &it.name) {
+        Some(name) if name.starts_with(b"ucx\0") => Transport::Truncates,
+        Some(name) if name.starts_with(b"cm\0") => Transport::Stalls,
+        _ => Transport::Overruns,
     }
 }
 

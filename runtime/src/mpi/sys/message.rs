@@ -1,11 +1,12 @@
 //! Point-to-point calls and their requests.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 use std::mem::zeroed;
 
 use mpi::ffi;
 
-use super::{RawComm, Region, call, datatype, failure, status};
+use super::datatype::{self, RawType};
+use super::{RawComm, Region, call, failure, status};
 use crate::Result;
 
 /// Where a message goes or comes from. `None` stands for any rank, or any tag.
@@ -17,6 +18,11 @@ pub struct Envelope {
 }
 
 impl Envelope {
+    #[inline(always)]
+    pub fn admits(self, source: usize, tag: u32) -> bool {
+        self.rank.is_none_or(|it| it == source) && self.tag.is_none_or(|it| it == tag)
+    }
+
     #[inline]
     fn parts(self) -> (c_int, c_int, RawComm) {
         // SAFETY: constants.
@@ -27,7 +33,7 @@ impl Envelope {
 }
 
 /// What MPI says of a message.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Arrival {
     pub source: usize,
     pub tag: u32,
@@ -67,174 +73,141 @@ fn blank_status() -> ffi::MPI_Status {
     unsafe { zeroed() }
 }
 
-/// # Safety
-///
-/// The region must be readable.
-#[inline(always)]
-pub unsafe fn send(region: Region, to: Envelope) -> Result<()> {
-    let (rank, tag, comm) = to.parts();
-    // SAFETY: the caller's promise.
-    region.pass(|at, count, kind| unsafe { call!(MPI_Send(at, count, kind, rank, tag, comm)) })
-}
-
-/// # Safety
-///
-/// The region must be writable, and safe from an overrun.
-#[inline(always)]
-pub unsafe fn receive(region: Region, from: Envelope) -> Result<Arrival> {
-    let ((rank, tag, comm), mut status) = (from.parts(), blank_status());
-    // SAFETY: the caller's promise.
-    let code = region.pass(|at, count, kind| unsafe {
-        Ok(status!(MPI_Recv(at, count, kind, rank, tag, comm, &mut status)))
-    })?;
-    arrival("MPI_Recv", code, &status)
-}
-
-/// Describes the next message without taking it. Unless told to `wait`, there may be none.
-pub fn probe(from: Envelope, wait: bool) -> Result<Option<Arrival>> {
-    let ((rank, tag, comm), mut status, mut found) = (from.parts(), blank_status(), 1);
-    // SAFETY: each writes a status, and the second a flag.
-    unsafe {
-        match wait {
-            true => call!(MPI_Probe(rank, tag, comm, &mut status))?,
-            false => call!(MPI_Iprobe(rank, tag, comm, &mut found, &mut status))?,
-        }
-    }
-    (found != 0).then(|| arrival("MPI_Probe", 0, &status)).transpose()
+/// Describes the next message without taking it, if one has come.
+pub fn probe(from: Envelope) -> Result<Option<Arrival>> {
+    let ((rank, tag, comm), mut status, mut found) = (from.parts(), blank_status(), 0);
+    // SAFETY: it writes a flag and a status.
+    unsafe { call!(MPI_Iprobe(rank, tag, comm, &mut found, &mut status))? };
+    (found != 0).then(|| arrival("MPI_Iprobe", 0, &status)).transpose()
 }
 
 /// A message of known size, which no other receive can take.
 pub struct Matched {
     handle: ffi::MPI_Message,
-    pub arrival: Arrival,
+    pub bytes: usize,
 }
 
 impl Matched {
     #[inline]
-    pub fn wait_for(from: Envelope) -> Result<Self> {
-        let ((rank, tag, comm), mut status) = (from.parts(), blank_status());
-        // SAFETY: it writes a handle and a status.
+    pub fn find(from: Envelope) -> Result<Option<(Self, Arrival)>> {
+        let ((rank, tag, comm), mut status, mut found) = (from.parts(), blank_status(), 0);
+        // SAFETY: it writes a flag, a handle and a status.
         unsafe {
             let mut handle = ffi::RSMPI_MESSAGE_NULL;
-            call!(MPI_Mprobe(rank, tag, comm, &mut handle, &mut status))?;
-            Ok(Self { handle, arrival: arrival("MPI_Mprobe", 0, &status)? })
+            call!(MPI_Improbe(rank, tag, comm, &mut found, &mut handle, &mut status))?;
+            let arrival = (found != 0).then(|| arrival("MPI_Improbe", 0, &status)).transpose()?;
+            Ok(arrival.map(|arrival| (Self { handle, bytes: arrival.bytes }, arrival)))
         }
     }
 
     /// # Safety
     ///
-    /// The region must be writable, and take the whole message.
-    #[inline(always)]
-    pub unsafe fn receive(mut self, region: Region) -> Result<()> {
+    /// `start` must take the message's bytes, and be left alone until the request is over.
+    #[inline]
+    pub unsafe fn receive(mut self, start: *mut u8) -> Result<RawRequest> {
+        // Open MPI over libfabric would not unpack a datatype with gaps here.
+        let region = Region::bytes(start, self.bytes);
         // SAFETY: the caller's promise.
-        region.pass(|at, count, kind| unsafe {
-            call!(MPI_Mrecv(at, count, kind, &mut self.handle, ffi::RSMPI_STATUS_IGNORE))
+        RawRequest::start(region, |at, count, kind, new| unsafe {
+            call!(MPI_Imrecv(at, count, kind, &mut self.handle, new))
         })
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    Send,
-    Receive,
-}
+/// A request handle, which is null once it is over. Dropping it does not stop the request.
+pub struct RawRequest(pub(super) ffi::MPI_Request);
 
-/// A request handle, freed when dropped. Freeing does not stop a request that is under way.
-pub struct RawRequest(ffi::MPI_Request);
-
-impl RawRequest {
-    pub fn null() -> Self {
+impl Default for RawRequest {
+    #[inline]
+    fn default() -> Self {
         // SAFETY: a constant.
         Self(unsafe { ffi::RSMPI_REQUEST_NULL })
     }
+}
 
+impl RawRequest {
     #[inline]
     pub fn is_null(&self) -> bool {
         // SAFETY: a constant.
         self.0 == unsafe { ffi::RSMPI_REQUEST_NULL }
     }
 
-    /// Starts a one-shot request, or sets up a persistent one.
-    ///
-    /// # Safety
-    ///
-    /// While the request is under way the region must live, and be left alone as MPI requires.
-    /// A region that receives must be safe from an overrun.
-    pub unsafe fn new(
-        direction: Direction,
-        persistent: bool,
+    #[inline(always)]
+    fn start(
         region: Region,
-        envelope: Envelope,
+        call: impl FnOnce(*mut c_void, c_int, RawType, &mut ffi::MPI_Request) -> Result<()>,
     ) -> Result<Self> {
-        let ((rank, tag, comm), mut request) = (envelope.parts(), Self::null());
-        let new = &mut request.0;
-        // SAFETY: the caller's promise.
-        region.pass(|at, n, kind| unsafe {
-            match (direction, persistent) {
-                (Direction::Send, false) => call!(MPI_Isend(at, n, kind, rank, tag, comm, new)),
-                (Direction::Send, true) => call!(MPI_Send_init(at, n, kind, rank, tag, comm, new)),
-                (Direction::Receive, false) => call!(MPI_Irecv(at, n, kind, rank, tag, comm, new)),
-                (Direction::Receive, true) => {
-                    call!(MPI_Recv_init(at, n, kind, rank, tag, comm, new))
-                }
-            }
-        })?;
-        Ok(request)
+        let mut request = Self::default();
+        region.pass(|at, count, kind| call(at, count, kind, &mut request.0)).map(|()| request)
     }
 
     /// # Safety
     ///
-    /// The request must be persistent and idle, which Open MPI does not check.
-    #[inline]
-    pub unsafe fn start(&mut self) -> Result<()> {
+    /// The region must be readable and unchanged until the request is over.
+    #[inline(always)]
+    pub unsafe fn send(region: Region, to: Envelope) -> Result<Self> {
+        let (rank, tag, comm) = to.parts();
         // SAFETY: the caller's promise.
-        unsafe { call!(MPI_Start(&mut self.0)) }
+        Self::start(region, |at, count, kind, new| unsafe {
+            call!(MPI_Isend(at, count, kind, rank, tag, comm, new))
+        })
     }
 
-    /// Whether a send is over, after waiting for that if told to.
+    /// # Safety
+    ///
+    /// The region must be writable, fenced, and left alone until the request is over.
     #[inline(always)]
-    pub fn finish_send(&mut self, wait: bool) -> Result<bool> {
-        match self.finish(wait, &mut blank_status()) {
-            None => Ok(false),
-            Some(0) => Ok(true),
-            Some(code) => Err(failure("MPI_Wait", code)),
+    pub unsafe fn receive(region: Region, from: Envelope) -> Result<Self> {
+        let (rank, tag, comm) = from.parts();
+        // SAFETY: the caller's promise.
+        Self::start(region, |at, count, kind, new| unsafe {
+            call!(MPI_Irecv(at, count, kind, rank, tag, comm, new))
+        })
+    }
+
+    /// Whether the request is over.
+    #[inline(always)]
+    pub fn poll(&mut self) -> Result<bool> {
+        let mut over = 0;
+        // SAFETY: it takes any handle, even the null one.
+        unsafe { call!(MPI_Test(&mut self.0, &mut over, ffi::RSMPI_STATUS_IGNORE))? };
+        Ok(over != 0)
+    }
+
+    /// What a receive that was under way got, if it is over.
+    #[inline(always)]
+    pub fn poll_receive(&mut self) -> Result<Option<Arrival>> {
+        let (mut over, mut status) = (0, blank_status());
+        // SAFETY: it writes a flag and a status.
+        let code = unsafe { status!(MPI_Test(&mut self.0, &mut over, &mut status)) };
+        (over != 0 || code != 0).then(|| arrival("MPI_Test", code, &status)).transpose()
+    }
+
+    /// Returns when MPI is done with the request's memory, whether it failed or not.
+    pub fn wait(&mut self) {
+        // SAFETY: it takes any handle, even the null one.
+        let _ = unsafe { call!(MPI_Wait(&mut self.0, ffi::RSMPI_STATUS_IGNORE)) };
+    }
+
+    /// Ends a receive, and says what it got if that was too late.
+    #[inline]
+    pub fn cancel(&mut self) -> Result<Option<Arrival>> {
+        if self.is_null() {
+            return Ok(None);
         }
-    }
-
-    /// What a receive got, after waiting for it if told to.
-    #[inline(always)]
-    pub fn finish_receive(&mut self, wait: bool) -> Result<Option<Arrival>> {
-        let mut status = blank_status();
-        self.finish(wait, &mut status).map(|code| arrival("MPI_Wait", code, &status)).transpose()
-    }
-
-    /// Whether MPI is sure to be done with the request's memory.
-    pub fn is_over(&mut self) -> bool {
-        // A failed request is reported once, and is idle from then on.
-        self.finish_send(false).or_else(|_| self.finish_send(false)).unwrap_or(false)
-    }
-
-    #[inline(always)]
-    fn finish(&mut self, wait: bool, status: &mut ffi::MPI_Status) -> Option<c_int> {
-        let mut over = 1;
-        // SAFETY: both take any handle, even an idle or null one.
-        let code = unsafe {
-            match wait {
-                true => status!(MPI_Wait(&mut self.0, status)),
-                false => status!(MPI_Test(&mut self.0, &mut over, status)),
-            }
-        };
-        (over != 0 || code != 0).then_some(code)
-    }
-
-    /// Asks MPI to drop a receive that is under way.
-    pub fn cancel(&mut self) {
-        // SAFETY: at worst this is an error, and the receive goes on.
-        let _ = unsafe { call!(MPI_Cancel(&mut self.0)) };
+        let (mut cancelled, mut status) = (0, blank_status());
+        // SAFETY: the request is under way, and the wait fills the status that is then read.
+        unsafe {
+            call!(MPI_Cancel(&mut self.0))?;
+            let code = status!(MPI_Wait(&mut self.0, &mut status));
+            call!(MPI_Test_cancelled(&status, &mut cancelled))?;
+            (cancelled == 0).then(|| arrival("MPI_Wait", code, &status)).transpose()
+        }
     }
 }
 
 impl Drop for RawRequest {
+    #[inline]
     fn drop(&mut self) {
         if !self.is_null() {
             // SAFETY: this is the handle's only owner.

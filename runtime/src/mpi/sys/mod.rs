@@ -19,11 +19,7 @@ use crate::Error;
 use crate::error::{Result, error};
 use datatype::{OwnedType, RawType};
 
-pub(super) type RawComm = ffi::MPI_Comm;
-
-/// Open MPI writes the whole of a long message to a contiguous buffer that is too short for it,
-/// and only then reports the truncation. Libraries with MPICH's integer handles do not.
-pub(super) const OVERRUNS_BUFFERS: bool = size_of::<RawComm>() == size_of::<usize>();
+pub type RawComm = ffi::MPI_Comm;
 
 thread_local! {
     /// During a call of this module's, the code that the error handler has been given, or zero.
@@ -64,7 +60,7 @@ fn failure(function: &str, code: c_int) -> Error {
 
 /// Memory as MPI sees it: `count` items of `datatype` at `start`.
 #[derive(Clone, Copy)]
-pub(super) struct Region {
+pub struct Region {
     pub start: *mut u8,
     pub count: usize,
     pub datatype: RawType,

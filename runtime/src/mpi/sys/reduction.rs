@@ -21,6 +21,18 @@ pub enum Scope {
     Exclusive,
 }
 
+impl Scope {
+    /// Whether `rank` gets a result.
+    #[inline]
+    pub fn includes(self, rank: usize) -> bool {
+        match self {
+            Self::Root(root) => rank == root,
+            Self::Exclusive => rank > 0,
+            Self::All | Self::Inclusive => true,
+        }
+    }
+}
+
 /// Sets the items at `right` to `left` combined with `right`. It must not unwind.
 pub type Combine<'a> = &'a mut dyn FnMut(*const u8, *mut u8, usize);
 

@@ -1,16 +1,19 @@
 //! One-shot requests.
 
-use super::address::Address;
-use super::comm::Call;
-use super::transfer::Transfer;
-use super::{Comm, Peer, Status, Tag};
+use std::cell::RefCell;
+
+use super::address::{Source, To};
+use super::transfer::{Address, Transfer};
 use crate::Datatype;
-use crate::error::{Result, error};
+use crate::error::{Result, ensure};
+use crate::mpi::call::Call;
+use crate::mpi::wire::receipt::NO_PLACE;
+use crate::mpi::{Comm, Peer, Status, Tag};
 
 /// A send or receive that is under way. It holds its buffer until it is waited for.
 ///
-/// Dropping a receive cancels it. Dropping a send does not: the message can still be received,
-/// and its buffer is kept until then.
+/// Dropping one loses no message. What a receive has matched goes to the next receive that wants
+/// it, and a send goes on by itself.
 #[derive(Debug)]
 #[must_use = "a request that is dropped is never waited for"]
 pub struct Request<'comm, T: Datatype> {
@@ -28,7 +31,7 @@ impl Comm {
         to: impl Into<Peer>,
         tag: u32,
     ) -> Result<Request<'_, T>> {
-        Request::start(self.call("isend"), data.into(), Address::to(to, tag))
+        Request::start(self.call("isend"), data.into(), Address::To(To(to.into(), tag)))
     }
 
     /// Starts to receive a message of at most `buffer`'s length (`MPI_Irecv`).
@@ -39,14 +42,18 @@ impl Comm {
         from: impl Into<Peer>,
         tag: impl Into<Tag>,
     ) -> Result<Request<'_, T>> {
-        Request::start(self.call("irecv"), buffer.into(), Address::from(from, tag))
+        Request::start(
+            self.call("irecv"),
+            buffer.into(),
+            Address::From(Source(from.into(), tag.into())),
+        )
     }
 }
 
 impl<'comm, T: Datatype> Request<'comm, T> {
     fn start(call: Call<'comm>, buffer: Vec<T>, address: Address) -> Result<Self> {
         call.run(|| {
-            let mut transfer = Transfer::new(call.comm, buffer, address, false)?;
+            let mut transfer = Transfer::new(call.comm, buffer, address)?;
             transfer.start().map(|()| Self { transfer, spent: false })
         })
     }
@@ -69,7 +76,10 @@ impl<'comm, T: Datatype> Request<'comm, T> {
     /// Whether the request is over, so that [`wait`](Self::wait) will return at once (`MPI_Test`).
     #[track_caller]
     pub fn test(&mut self) -> Result<bool> {
-        self.transfer.comm.call("test").run(|| self.poll())
+        self.transfer
+            .comm
+            .call("test")
+            .run(|| self.transfer.test().inspect_err(|_| self.spent = true))
     }
 
     /// What a receive got, once [`test`](Self::test) or [`wait_any`] has found it to be over.
@@ -77,16 +87,21 @@ impl<'comm, T: Datatype> Request<'comm, T> {
         self.transfer.status
     }
 
-    fn poll(&mut self) -> Result<bool> {
-        self.transfer.finish(false).inspect_err(|_| self.spent = true)
+    /// For `wait_any`, in whose slice this request has the `index`.
+    fn is_ready(&mut self, index: usize) -> Result<bool> {
+        self.transfer.set_place(index);
+        let is_ready = if self.spent { Ok(false) } else { self.transfer.poll() };
+        is_ready.map_err(|error| {
+            self.spent = true;
+            error.context(format_args!("request {index}"))
+        })
     }
 
     fn take(&mut self, call: Call) -> Result<Vec<T>> {
         call.wait(self.transfer.address, || {
             let was_spent = std::mem::replace(&mut self.spent, true);
-            self.transfer.finish(true)?;
-            let buffer = self.transfer.take_buffer().filter(|_| !was_spent);
-            buffer.ok_or_else(|| error!(InvalidInput, "the request has given its result already"))
+            ensure!(!was_spent, InvalidInput, "the request has given its result already");
+            self.transfer.wait().map(|()| self.transfer.take_buffer())
         })
     }
 }
@@ -110,17 +125,38 @@ pub fn wait_all<'comm, T: Datatype>(
 /// Each request is given once and keeps its place. After the last, the result is `None`.
 #[track_caller]
 pub fn wait_any<T: Datatype>(requests: &mut [Request<'_, T>]) -> Result<Option<(usize, Vec<T>)>> {
-    let Some(first) = requests.iter().find(|request| !request.spent) else { return Ok(None) };
-    let (call, address) = (first.transfer.comm.call("wait_any"), first.transfer.address);
-    let index = call.wait(format_args!("{address}, or for any other request"), || {
-        loop {
-            for (index, request) in requests.iter_mut().enumerate() {
-                let name = |error: crate::Error| error.context(format_args!("request {index}"));
-                if !request.spent && request.poll().map_err(name)? {
-                    return Ok(index);
-                }
+    let Some(first) = requests.first() else { return Ok(None) };
+    let (call, len) = (first.transfer.comm.call("wait_any"), requests.len());
+    // One request is polled in each turn, starting with the one that last got a message. So taking
+    // all of n requests takes time in proportion to n.
+    let last_place = &call.comm.session().last_place;
+    let (mut next, mut spent) = (last_place.get() % len, 0);
+    let address = requests[next].transfer.address;
+    let requests = RefCell::new(requests);
+    let ready = || {
+        let mut requests = requests.borrow_mut();
+        let hinted = Some(last_place.replace(NO_PLACE)).filter(|&index| index < len);
+        while requests[next].spent {
+            (next, spent) = ((next + 1) % len, spent + 1);
+            if spent == len {
+                return Ok(Some(None));
             }
         }
-    })?;
-    Ok(Some((index, requests[index].take(call)?)))
+        for index in hinted.into_iter().chain([next]) {
+            if requests[index].is_ready(index)? {
+                last_place.set(index);
+                return Ok(Some(Some(index)));
+            }
+        }
+        (next, spent) = ((next + 1) % len, 0);
+        Ok(None)
+    };
+    let check_hope = || {
+        let requests = requests.borrow();
+        let hopes = requests.iter().filter(|it| !it.spent).map(|it| it.transfer.check_hope());
+        hopes.reduce(Result::or).unwrap_or(Ok(()))
+    };
+    let awaited = format_args!("{address}, or for any other request");
+    let index = call.wait(awaited, || call.comm.session().wait(None, ready, check_hope))?;
+    index.map(|index| Ok((index, requests.into_inner()[index].take(call)?))).transpose()
 }

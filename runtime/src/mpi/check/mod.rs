@@ -1,4 +1,4 @@
-//! Check mode's thread, which says what a rank is waiting for.
+//! Check mode: a thread that says what a rank is waiting for. Other checks are always on.
 
 use std::fmt::Display;
 use std::io::Write;
@@ -11,9 +11,9 @@ const PATIENCE: Duration = Duration::from_secs(3);
 /// When the present wait began, and what to print if it lasts.
 type Slot = Mutex<Option<(Instant, String)>>;
 
-pub(super) struct Watch(Arc<Slot>);
+pub struct Watch(Arc<Slot>);
 
-pub(super) struct Watching<'a>(&'a Watch);
+pub struct Watching<'a>(&'a Watch);
 
 impl Watch {
     pub fn spawn() -> Self {

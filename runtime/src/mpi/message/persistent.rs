@@ -3,17 +3,19 @@
 use std::borrow::BorrowMut;
 use std::marker::PhantomData;
 
-use super::address::Address;
-use super::comm::Call;
-use super::transfer::Transfer;
-use super::{Comm, Peer, Status, Tag};
+use super::address::{Source, To};
+use super::transfer::{Address, Transfer};
+use crate::mpi::call::Call;
+use crate::mpi::{Comm, Peer, Status, Tag};
 use crate::{Datatype, Result};
 
+/// How many labels a request may hold at once: a name's, this round's and the next's.
+const LABELS: usize = 3;
 const UNDER_WAY: &str = "the buffer is in use, since the request was started and not waited for";
 
 /// A send or receive that is set up once and started many times. A round allocates nothing.
 ///
-/// Dropping one that is under way does what dropping a [`Request`](super::Request) does.
+/// Dropping one that is under way does what dropping a [`Request`](crate::mpi::Request) does.
 #[derive(Debug)]
 pub struct Persistent<'comm, T: Datatype>(Transfer<'comm, T>);
 
@@ -37,7 +39,7 @@ impl Comm {
         to: impl Into<Peer>,
         tag: u32,
     ) -> Result<Persistent<'_, T>> {
-        Persistent::new(self.call("send_init"), buffer.into(), Address::to(to, tag))
+        Persistent::new(self.call("send_init"), buffer.into(), Address::To(To(to.into(), tag)))
     }
 
     /// Sets up repeated receives into the start of `buffer` (`MPI_Recv_init`).
@@ -48,13 +50,19 @@ impl Comm {
         from: impl Into<Peer>,
         tag: impl Into<Tag>,
     ) -> Result<Persistent<'_, T>> {
-        Persistent::new(self.call("recv_init"), buffer.into(), Address::from(from, tag))
+        Persistent::new(
+            self.call("recv_init"),
+            buffer.into(),
+            Address::From(Source(from.into(), tag.into())),
+        )
     }
 }
 
 impl<'comm, T: Datatype> Persistent<'comm, T> {
     fn new(call: Call<'comm>, buffer: Vec<T>, address: Address) -> Result<Self> {
-        call.run(|| Transfer::new(call.comm, buffer, address, true)).map(Self)
+        call.comm.session().pool.stock(LABELS);
+        call.comm.session().letters.stock(LABELS);
+        call.run(|| Transfer::new(call.comm, buffer, address)).map(Self)
     }
 
     /// Starts a round (`MPI_Start`). It is an error if the last one was not waited for.
@@ -70,7 +78,8 @@ impl<'comm, T: Datatype> Persistent<'comm, T> {
     #[track_caller]
     #[inline]
     pub fn wait(&mut self) -> Result<Status> {
-        self.0.comm.call("wait").wait(self.0.address, || self.0.finish(true))?;
+        self.0.comm.call("wait").wait(self.0.address, || self.0.wait())?;
+        self.0.release();
         Ok(self.status().unwrap_or(Status::NOTHING))
     }
 
@@ -114,7 +123,9 @@ impl<T: Datatype> Started<'_, '_, T> {
     #[track_caller]
     pub fn test(&mut self) -> Result<bool> {
         let transfer = &mut self.0.0;
-        transfer.comm.call("test").run(|| transfer.finish(false))
+        let is_over = transfer.comm.call("test").run(|| transfer.test())?;
+        transfer.release();
+        Ok(is_over)
     }
 }
 

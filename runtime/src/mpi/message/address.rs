@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::Comm;
-use super::sys::message::{Direction, Envelope};
 use crate::error::{Result, ensure};
+use crate::mpi::Comm;
+use crate::mpi::sys::message::Envelope;
+use crate::mpi::wire::dispatch::Destination;
 
 /// As a source or a tag: take a message from any rank, or with any tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,59 +75,63 @@ impl Status {
     pub(super) const NOTHING: Self = Self { source: None, tag: 0, len: 0 };
 }
 
-/// One end of a message, as the user named it.
+/// Where a message is to go, as the user named it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Address {
-    pub direction: Direction,
-    peer: Peer,
-    tag: Tag,
+pub(super) struct To(pub Peer, pub u32);
+
+/// Where a message is to come from, as the user named it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Source(pub Peer, pub Tag);
+
+impl To {
+    /// The checked address, or `None` for nobody.
+    #[inline(always)]
+    pub fn on(self, comm: &Comm) -> Result<Option<Destination>> {
+        let Self(peer, tag) = self;
+        let Some(envelope) = Source(peer, tag.into()).on(comm)? else { return Ok(None) };
+        ensure!(peer.0 != Who::Any, InvalidInput, "a message cannot be sent to `Any`: name a rank");
+        Ok(envelope.rank.map(|rank| Destination { wire: comm.wire(), rank, tag }))
+    }
 }
 
-impl Address {
-    pub fn to(peer: impl Into<Peer>, tag: u32) -> Self {
-        Self { direction: Direction::Send, peer: peer.into(), tag: tag.into() }
-    }
-
-    pub fn from(peer: impl Into<Peer>, tag: impl Into<Tag>) -> Self {
-        Self { direction: Direction::Receive, peer: peer.into(), tag: tag.into() }
-    }
-
+impl Source {
     /// The checked address, or `None` for nobody.
     #[inline(always)]
     pub fn on(self, comm: &Comm) -> Result<Option<Envelope>> {
-        let (Tag(tag), max) = (self.tag, comm.session.max_tag);
+        let (Self(Peer(who), Tag(tag)), max) = (self, comm.session().tags.max);
         if let Some(tag) = tag {
             ensure!(tag <= max, InvalidInput, "tag {tag} is above this library's limit of {max}");
         }
-        let rank = match self.peer.0 {
+        let rank = match who {
             Who::Nobody => return Ok(None),
             Who::Rank(rank) => Some(comm.check_rank(rank)?),
-            Who::Any => {
-                let receives = self.direction == Direction::Receive;
-                ensure!(receives, InvalidInput, "a message cannot be sent to `Any`: name a rank");
-                None
-            }
+            Who::Any => None,
         };
-        Ok(Some(Envelope { comm: comm.raw, rank, tag }))
+        Ok(Some(Envelope { comm: comm.channel.live(), rank, tag }))
     }
 }
 
-impl fmt::Display for Address {
+impl fmt::Display for Who {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.direction == Direction::Receive {
-            f.write_str("a message from ")?;
+        match self {
+            Self::Rank(rank) => write!(f, "rank {rank}"),
+            Self::Nobody => f.write_str("nobody"),
+            Self::Any => f.write_str("any rank"),
         }
-        match self.peer.0 {
-            Who::Rank(rank) => write!(f, "rank {rank}")?,
-            Who::Nobody => f.write_str("nobody")?,
-            Who::Any => f.write_str("any rank")?,
-        }
-        if self.direction == Direction::Send {
-            f.write_str(" to receive a message")?;
-        }
-        match self.tag.0 {
-            Some(tag) => write!(f, " with tag {tag}"),
-            None => f.write_str(" with any tag"),
+    }
+}
+
+impl fmt::Display for To {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} to receive a message with tag {}", self.0.0, self.1)
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.1.0 {
+            Some(tag) => write!(f, "a message from {} with tag {tag}", self.0.0),
+            None => write!(f, "a message from {} with any tag", self.0.0),
         }
     }
 }

@@ -1,0 +1,53 @@
+//! The frame that every call on a communicator runs in.
+
+use std::fmt::{self, Display};
+use std::panic::Location;
+
+use super::Comm;
+use crate::error::{Error, Rank, Result};
+
+/// A call as its errors name it.
+#[derive(Clone, Copy)]
+pub(super) struct Call<'a> {
+    pub comm: &'a Comm,
+    pub name: &'static str,
+    location: &'static Location<'static>,
+}
+
+impl<'a> Call<'a> {
+    #[track_caller]
+    #[inline]
+    pub fn new(comm: &'a Comm, name: &'static str) -> Self {
+        Self { comm, name, location: Location::caller() }
+    }
+
+    /// Runs `body`, and names the call in its error.
+    #[inline(always)]
+    pub fn run<R>(self, body: impl FnOnce() -> Result<R>) -> Result<R> {
+        body().map_err(|error| self.name(error))
+    }
+
+    /// Runs a `body` that may block. In check mode, a long wait says what it is for.
+    #[inline(always)]
+    pub fn wait<R>(self, awaited: impl Display, body: impl FnOnce() -> Result<R>) -> Result<R> {
+        let watch = self.comm.session().watch.as_ref();
+        let _watching =
+            watch.map(|it| it.start(&format_args!("{}: {self}", self.rank()), &awaited));
+        self.run(body)
+    }
+
+    #[cold]
+    fn name(self, error: Error) -> Error {
+        error.context(self).on_rank(self.rank())
+    }
+
+    fn rank(self) -> Rank {
+        Rank { in_world: self.comm.session().rank, in_communicator: self.comm.rank() }
+    }
+}
+
+impl Display for Call<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at {}:{}", self.name, self.location.file(), self.location.line())
+    }
+}

@@ -1,0 +1,186 @@
+//! The exchange with which each collective begins: an all-reduce of short summaries.
+//!
+//! Its messages are the same in number and order whatever the call, so ranks that disagree stay in
+//! step. The ranks are halved until each is alone, and on the way back each half learns the other's
+//! summary. So all ranks combine the same parts in rank order, in ⌈log₂ n⌉ steps.
+
+use std::mem;
+use std::ops::Range;
+
+use crate::Result;
+use crate::mpi::sys::message::{Envelope, RawRequest};
+use crate::mpi::sys::{RawComm, Region};
+use crate::mpi::wire::SHORT;
+use crate::mpi::wire::channel::Channel;
+use crate::mpi::wire::inbox::{Inbox, foreign};
+use crate::mpi::wire::label::{read_words, write_words};
+use crate::mpi::wire::letter::Letter;
+use crate::mpi::wire::staging::Staging;
+
+/// The key of ranks that differ. No call has it.
+pub const DISAGREED: u64 = 0;
+/// The bytes that follow a summary's data.
+const HEAD: usize = 24;
+
+/// What a run of ranks has to say.
+pub struct Summary {
+    /// A hash of their call.
+    pub key: u64,
+    /// The range of a number that each gives.
+    pub least: usize,
+    pub most: usize,
+    /// At most [`SHORT`] bytes, until the last step.
+    pub data: Staging,
+}
+
+/// Makes `ours` the data of both halves. The flag says that `theirs` is of the earlier ranks.
+pub trait Merge: FnMut(&mut Staging, &[u8], bool) {}
+
+impl<F: FnMut(&mut Staging, &[u8], bool)> Merge for F {}
+
+/// Joins the data of all ranks.
+#[inline(always)]
+pub fn join(ours: &mut Staging, theirs: &[u8], are_earlier: bool) {
+    let len = ours.len();
+    ours.set_len(len + theirs.len());
+    if are_earlier {
+        ours.copy_within(..len, theirs.len());
+    }
+    ours[if are_earlier { 0 } else { len }..][..theirs.len()].copy_from_slice(theirs);
+}
+
+/// The most bytes that each of `ranks` ranks can have joined.
+#[inline]
+pub fn room_to_join(ranks: usize) -> usize {
+    SHORT / ranks.div_ceil(2)
+}
+
+impl Summary {
+    /// Makes this the summary of all ranks. Unless it is `patient`, it fails if one has ended.
+    #[inline(always)]
+    pub fn exchange(
+        &mut self,
+        channel: &Channel,
+        patient: bool,
+        mut merge: impl Merge,
+    ) -> Result<()> {
+        let check_hope = |rank| if patient { Ok(()) } else { channel.check_present(Some(rank)) };
+        let comm = match channel.hidden() {
+            Some(comm) => comm,
+            None => channel.make_hidden(|| check_hope((channel.rank + 1) % channel.size))?,
+        };
+        let steps = channel.size.next_power_of_two().ilog2();
+        for depth in (0..steps).rev() {
+            let Some((source, targets)) = partners(channel.rank, channel.size, depth) else {
+                continue;
+            };
+            // Once the call is sure to fail, an earlier partner that has ended need not wait for
+            // this one, which may be computing.
+            let depths = depth..if self.key == DISAGREED { steps } else { depth + 1 };
+            let check_hope = || {
+                let mut heard =
+                    depths.clone().flat_map(|it| partners(channel.rank, channel.size, it));
+                heard.try_for_each(|(source, _)| check_hope(source))
+            };
+            let letter = self.swap(channel, comm, source, targets, check_hope)?;
+            let (theirs, head) =
+                letter.short_bytes().split_at(letter.arrival.bytes.saturating_sub(HEAD));
+            let [key, least, most] = read_words(head).ok_or_else(|| foreign(letter.arrival))?;
+            (self.least, self.most) = (self.least.min(least as _), self.most.max(most as _));
+            if key == self.key && key != DISAGREED {
+                merge(&mut self.data, theirs, source < channel.rank);
+            } else {
+                self.key = DISAGREED;
+                self.data.set_len(0);
+            }
+            channel.session.letters.recycle(letter);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn swap(
+        &mut self,
+        channel: &Channel,
+        comm: RawComm,
+        source: usize,
+        targets: Range<usize>,
+        check_hope: impl FnMut() -> Result<()>,
+    ) -> Result<Box<Letter>> {
+        let (session, len) = (channel.session, self.data.len());
+        let envelope = |rank| Envelope { comm, rank: Some(rank), tag: Some(0) };
+        self.data.set_len(len + HEAD);
+        write_words([self.key, self.least as u64, self.most as u64], &mut self.data[len..]);
+        let ours = Region::bytes(self.data.start(), len + HEAD);
+        let swap = || {
+            let mut sends = <[RawRequest; 2]>::default();
+            for (send, rank) in sends.iter_mut().zip(targets) {
+                // SAFETY: the data is left alone until the send is over, and leaks if that fails.
+                *send = unsafe { RawRequest::send(ours, envelope(rank))? };
+            }
+            let (mut inbox, mut theirs) = (Inbox::default(), None);
+            let ready = || {
+                if theirs.is_none() {
+                    theirs = inbox.poll(session, envelope(source))?;
+                }
+                let mut are_over = true;
+                for send in sends.iter_mut().filter(|send| !send.is_null()) {
+                    are_over &= send.poll()?;
+                }
+                Ok(theirs.take_if(|_| are_over))
+            };
+            session.wait(None, ready, check_hope)
+        };
+        let theirs = swap();
+        self.data.set_len(len);
+        if theirs.is_err() {
+            mem::forget(mem::replace(&mut self.data, session.pool.small(0)));
+        }
+        theirs
+    }
+}
+
+/// Whom `rank` hears and whom it tells, when the run that `depth` halvings leave it in is joined.
+/// The first half may have one rank more, which hears the last of the second half.
+#[inline(always)]
+fn partners(rank: usize, size: usize, depth: u32) -> Option<(usize, Range<usize>)> {
+    let middle = |run: &Range<usize>| run.start + run.len().div_ceil(2);
+    let run = (0..depth).fold(0..size, |run, _| match middle(&run) {
+        middle if rank < middle => run.start..middle,
+        middle => middle..run.end,
+    });
+    let half = middle(&run) - run.start;
+    match rank.checked_sub(half).filter(|&twin| twin >= run.start) {
+        _ if run.len() == 1 => None,
+        None => Some(((rank + half).min(run.end - 1), rank + half..run.end.min(rank + half + 1))),
+        Some(twin) if rank + 1 == run.end => Some((twin, twin..middle(&run))),
+        Some(twin) => Some((twin, twin..twin + 1)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::partners;
+
+    #[test]
+    fn every_rank_learns_all_ranks_in_order() {
+        for size in (1..70).chain([1025_usize]) {
+            let mut known: Vec<_> = (0..size).map(|rank| rank..rank + 1).collect();
+            for depth in (0..size.next_power_of_two().ilog2()).rev() {
+                let before = known.clone();
+                for (rank, ours) in known.iter_mut().enumerate() {
+                    let Some((source, targets)) = partners(rank, size, depth) else { continue };
+                    assert!(partners(source, size, depth).unwrap().1.contains(&rank));
+                    assert!(targets.len() <= 2);
+                    assert!(
+                        targets.into_iter().all(|to| partners(to, size, depth).unwrap().0 == rank)
+                    );
+                    let theirs = &before[source];
+                    assert!(theirs.end == ours.start || ours.end == theirs.start);
+                    *ours = ours.start.min(theirs.start)..ours.end.max(theirs.end);
+                }
+            }
+            assert!(known.iter().all(|all| *all == (0..size)));
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Collectives that move no data: the barrier, and those that make communicators.
+
+use crate::error::{Result, ensure};
+use crate::mpi::call::Call;
+use crate::mpi::sys::{RawComm, collective, communicator};
+use crate::mpi::{Comm, OwnedComm, Wire};
+
+impl Comm {
+    /// Waits until every rank has made this call (`MPI_Barrier`).
+    #[track_caller]
+    pub fn barrier(&self) -> Result<()> {
+        self.call("barrier").open_if::<(), _>(self.wire() == Wire::Typed, None, |call| {
+            call.open().map_or_else(|| call.agree(0).map(drop), collective::barrier)
+        })
+    }
+
+    /// The same ranks, with messages that never meet this communicator's (`MPI_Comm_dup`).
+    #[track_caller]
+    pub fn duplicate(&self) -> Result<OwnedComm<'_>> {
+        derive(self.call("duplicate"), communicator::duplicate)
+    }
+
+    /// The ranks that pass the same `group`, in their present order (`MPI_Comm_split`).
+    #[track_caller]
+    pub fn split(&self, group: usize) -> Result<OwnedComm<'_>> {
+        derive(self.call("split"), |raw| {
+            // The other ranks are waiting, so one with a bad group still takes part.
+            let (new, max) = (communicator::split(raw, group.try_into().ok())?, i32::MAX as usize);
+            ensure!(group <= max, InvalidInput, "group {group} is above MPI's limit of {max}");
+            Ok(new)
+        })
+    }
+
+    /// The ranks on this host (`MPI_Comm_split_type`).
+    #[track_caller]
+    pub fn split_by_host(&self) -> Result<OwnedComm<'_>> {
+        derive(self.call("split_by_host"), communicator::split_by_host)
+    }
+}
+
+fn derive<'a>(
+    call: Call<'a>,
+    make: impl FnOnce(RawComm) -> Result<RawComm>,
+) -> Result<OwnedComm<'a>> {
+    let (session, wire) = (call.comm.session(), call.comm.wire());
+    call.open_if::<(), _>(wire == Wire::Typed, None, |call| {
+        let parent = call.open().map_or_else(|| call.agree(0).map(|_| call.hidden()), Ok)?;
+        Ok(OwnedComm::new(Comm::ours(session, make(parent)?, wire)?, true))
+    })
+}

@@ -1,0 +1,283 @@
+//! The sending side of a message, on either wire.
+
+use std::any::Any;
+use std::{mem, slice};
+
+use super::channel::Channel;
+use super::label::fingerprint;
+use super::label::{Extent, Kind, Label, write_words};
+use super::mailbox::Offer;
+use super::staging::Staging;
+use super::{SHORT, Wire, derived, packed_size};
+use crate::Result;
+use crate::datatype::{Datatype, pack};
+use crate::mpi::guard::presence::Vigil;
+use crate::mpi::sys::Region;
+use crate::mpi::sys::message::{Envelope, RawRequest};
+
+/// Within a host, data of up to this many bytes goes in short pieces. Libraries pass those through
+/// shared memory at once, so both ranks copy together, where the kernel would copy alone.
+const IN_SHORT_PIECES: usize = 1 << 19;
+/// Other data is packed this many bytes at a time, while the piece before is on its way.
+const PIECE: usize = 1 << 18;
+/// Up to this many borrowed bytes are copied, which is faster than to offer them.
+const COPIED: usize = 1 << 16;
+
+/// Where a message goes.
+#[derive(Clone, Copy)]
+pub struct Destination {
+    pub wire: Wire,
+    pub rank: usize,
+    pub tag: u32,
+}
+
+/// Whose memory the values are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hold {
+    /// A request's, which can be kept for as long as MPI needs it.
+    Owned,
+    /// A blocking call's. Once MPI has that, the call cannot return before the receiver takes it.
+    Borrowed,
+}
+
+/// What MPI is sending, and the copies that it is sending from.
+#[derive(Default)]
+pub struct Dispatch {
+    label: Option<(RawRequest, Staging)>,
+    pieces: Vec<RawRequest>,
+    staging: Option<Staging>,
+    /// Whether MPI has been given the values themselves.
+    is_in_place: bool,
+    has_offered: bool,
+    vigil: Vigil,
+}
+
+impl Dispatch {
+    /// Allocates all that a request needs to send `len` `T`s.
+    pub fn prepared<T: Datatype>(channel: &Channel, wire: Wire, len: usize) -> Result<Self> {
+        let (mut dispatch, bytes) = (Self::default(), len * packed_size::<T>());
+        if wire == Wire::Typed {
+            derived::of::<T>()?;
+        } else if bytes > SHORT && !T::LAYOUT.dense {
+            dispatch.staging = Some(channel.session.pool.take(bytes)?);
+            dispatch.pieces.reserve(len.div_ceil(piece_len::<T>(channel, len)));
+        }
+        dispatch.pieces.reserve(1);
+        Ok(dispatch)
+    }
+
+    /// # Safety
+    ///
+    /// The dispatch must be idle. Until it is over, even after an error, `values` must be left
+    /// alone, and the dispatch may be dropped only after [`hand_over`](Self::hand_over).
+    #[inline(always)]
+    pub unsafe fn start<T: Datatype>(
+        &mut self,
+        channel: &Channel,
+        values: &[T],
+        to: Destination,
+        hold: Hold,
+    ) -> Result<()> {
+        (self.is_in_place, self.vigil) = (false, Vigil::default());
+        let bytes = values.len() * packed_size::<T>();
+        if to.wire == Wire::Typed {
+            let region = Region::new(values.as_ptr().cast(), values.len(), derived::of::<T>()?);
+            self.is_in_place = true;
+            // SAFETY: the caller's promise.
+            return unsafe { self.send(region, channel.envelope(to.rank, to.tag)?) };
+        }
+        channel.introduce::<T>(to.rank)?;
+        let fingerprint = const { fingerprint(T::LAYOUT) };
+        let label = Label { kind: Kind::Short, tag: to.tag, fingerprint };
+        if bytes > SHORT {
+            // SAFETY: the caller's promise.
+            return unsafe { self.start_long(channel, values, to.rank, label, hold) };
+        }
+        self.send_label(channel, to.rank, label, bytes, |data| pack::pack(values, data))
+    }
+
+    #[inline(never)]
+    unsafe fn start_long<T: Datatype>(
+        &mut self,
+        channel: &Channel,
+        values: &[T],
+        rank: usize,
+        label: Label,
+        hold: Hold,
+    ) -> Result<()> {
+        let bytes = values.len() * packed_size::<T>();
+        let to = channel.envelope(rank, channel.session.tags.piece)?;
+        let announce = |this: &mut Self, kind, pieces: usize, ticket| {
+            let write = |data: &mut _| write_words([bytes as u64, pieces as u64, ticket], data);
+            this.send_label(channel, rank, Label { kind, ..label }, size_of::<Extent>(), write)
+        };
+        let data = Region::bytes(values.as_ptr().cast(), bytes);
+        if T::LAYOUT.dense && hold == Hold::Owned {
+            announce(self, Kind::Long, 1, 0)?;
+            self.is_in_place = true;
+            // SAFETY: the caller's promise.
+            return unsafe { self.send(data, to) };
+        }
+        if T::LAYOUT.dense && bytes > COPIED {
+            let ticket = channel.mailbox.next_serial();
+            announce(self, Kind::Offer, 1, ticket)?;
+            *channel.mailbox.offer.borrow_mut() = Offer::Open { ticket, data, to };
+            self.has_offered = true;
+            return Ok(());
+        }
+
+        let mut staging =
+            self.staging.take().map_or_else(|| channel.session.pool.take(bytes), Ok)?;
+        let (mut at, len) = (staging.start(), piece_len::<T>(channel, values.len()));
+        self.staging = Some(staging);
+        announce(self, Kind::Long, values.len().div_ceil(len), 0)?;
+        values.chunks(len).try_for_each(|values| {
+            let bytes = values.len() * packed_size::<T>();
+            let piece = at;
+            at = at.wrapping_add(bytes);
+            // SAFETY: the staging has room for every piece, and is kept until they are over.
+            unsafe {
+                pack::pack(values, slice::from_raw_parts_mut(piece, bytes));
+                self.send(Region::bytes(piece, bytes), to)
+            }
+        })
+    }
+
+    /// Sends a label after the `len` bytes that `write` gives.
+    #[inline(always)]
+    pub fn send_label(
+        &mut self,
+        channel: &Channel,
+        rank: usize,
+        label: Label,
+        len: usize,
+        write: impl FnOnce(&mut [u8]),
+    ) -> Result<()> {
+        let session = channel.session;
+        let mut message = session.pool.small(len);
+        write(&mut message);
+        label.append(&mut message, len);
+        self.send_message(message, channel.envelope(rank, session.tags.label)?)?;
+        session.ledger.of(label.kind).add(1);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn send_message(&mut self, mut message: Staging, to: Envelope) -> Result<()> {
+        let region = Region::bytes(message.start(), message.len());
+        // SAFETY: the message is kept until the request is over.
+        self.label = Some((unsafe { RawRequest::send(region, to)? }, message));
+        Ok(())
+    }
+
+    unsafe fn send(&mut self, region: Region, to: Envelope) -> Result<()> {
+        // SAFETY: the caller keeps the region.
+        unsafe { RawRequest::send(region, to) }.map(|request| self.pieces.push(request))
+    }
+
+    /// Whether MPI is done with all that it has been given.
+    #[inline(always)]
+    pub fn is_over(&mut self) -> Result<bool> {
+        if let Some((request, _)) = &mut self.label {
+            if !request.poll()? {
+                return Ok(false);
+            }
+            self.label = None;
+        }
+        while let Some(request) = self.pieces.last_mut() {
+            if !request.poll()? {
+                return Ok(false);
+            }
+            self.pieces.pop();
+        }
+        Ok(true)
+    }
+
+    /// Whether the values are free again. They become so when MPI is done, or when the receiver
+    /// has long been absent: it may be waiting for this rank in other code, with its request
+    /// posted. If MPI has the values themselves, `release` may then give up their memory.
+    #[inline(always)]
+    pub fn poll(
+        &mut self,
+        channel: &Channel,
+        to: Destination,
+        bytes: usize,
+        release: impl FnOnce() -> Option<Box<dyn Any>>,
+    ) -> Result<bool> {
+        if self.has_offered {
+            self.close_offer(channel, false)?;
+        }
+        if !self.has_offered && self.is_over()? {
+            return Ok(true);
+        }
+        let parking = &channel.session.parking;
+        let is_stranded = to.wire == Wire::Packed
+            && channel.is_absent(to.rank, self.vigil.is_overdue(), parking.holds_copies())?
+            && parking.has_room_for(bytes);
+        if !is_stranded {
+            return Ok(false);
+        }
+        self.close_offer(channel, true)?;
+        let memory = if self.is_in_place { release() } else { Some(Box::new(()) as _) };
+        Ok(memory.map(|memory| parking.park(mem::take(self), memory, Some(bytes))).is_some())
+    }
+
+    /// Takes back an offer that has been accepted, or if told to `copy`, any.
+    #[inline(never)]
+    fn close_offer(&mut self, channel: &Channel, copy: bool) -> Result<()> {
+        let mut offer = channel.mailbox.offer.borrow_mut();
+        if !self.has_offered || (!copy && matches!(*offer, Offer::Open { .. })) {
+            return Ok(());
+        }
+        self.has_offered = false;
+        match mem::replace(&mut *offer, Offer::None) {
+            Offer::None => {}
+            Offer::Accepted(request) => {
+                self.pieces.push(request);
+                self.is_in_place = true;
+            }
+            Offer::Open { data, to, .. } => {
+                let start = self.staging.insert(channel.session.pool.take(data.count)?).start();
+                // SAFETY: the values are still borrowed, and their copy is kept.
+                unsafe {
+                    start.copy_from_nonoverlapping(data.start, data.count);
+                    self.send(Region::bytes(start, data.count), to)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets a send go on by itself, with the `memory` of its values. Without that, it waits until
+    /// MPI is done with them.
+    #[inline(always)]
+    pub fn hand_over(&mut self, channel: &Channel, memory: Option<Box<dyn Any>>) {
+        if self.has_offered || self.label.is_some() || !self.pieces.is_empty() {
+            self.park(channel, memory);
+        }
+    }
+
+    #[cold]
+    fn park(&mut self, channel: &Channel, memory: Option<Box<dyn Any>>) {
+        let _ = self.close_offer(channel, true);
+        if memory.is_none() && self.is_in_place {
+            self.pieces.iter_mut().for_each(RawRequest::wait);
+        }
+        if !self.is_over().unwrap_or(false) {
+            channel.session.parking.park(mem::take(self), memory.unwrap_or(Box::new(())), None);
+        }
+    }
+
+    /// Tells MPI to finish alone, which leaves it the memory for good.
+    pub fn abandon(mut self) {
+        self.pieces.clear();
+        mem::forget((self.label.take().map(|(_, message)| message), self.staging));
+    }
+}
+
+/// How many of `len` `T`s go in one piece.
+fn piece_len<T: Datatype>(channel: &Channel, len: usize) -> usize {
+    let (size, session) = (packed_size::<T>(), channel.session);
+    let is_near = session.is_one_host && len * size <= IN_SHORT_PIECES && size <= SHORT;
+    (if is_near { SHORT } else { PIECE } / size).max(1)
+}

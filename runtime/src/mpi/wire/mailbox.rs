@@ -1,0 +1,231 @@
+//! Matches the letters of one communicator with its receives, in MPI's order.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, VecDeque};
+use std::rc::Rc;
+
+use super::channel::Channel;
+use super::inbox::{Inbox, foreign};
+use super::label::{Extent, Kind, Label, read_words};
+use super::letter::Letter;
+use super::receipt::Claim;
+use super::stream::Stream;
+use crate::Result;
+use crate::mpi::sys::Region;
+use crate::mpi::sys::message::{Arrival, Envelope, Matched, RawRequest};
+
+/// The room that each queue starts with, so that a few requests never allocate.
+const ROOM: usize = 16;
+
+pub struct Mailbox {
+    inbox: RefCell<Inbox>,
+    /// Numbers letters and claims, which keeps both queues sorted.
+    serial: Cell<u64>,
+    unclaimed: RefCell<VecDeque<Box<Letter>>>,
+    posted: RefCell<VecDeque<Rc<Claim>>>,
+    /// Claims whose letters still lack pieces.
+    filling: RefCell<Vec<Rc<Claim>>>,
+    streams: RefCell<HashMap<usize, Stream>>,
+    /// The pieces that this rank has said `Go` to. It stays in hetero until it has matched them.
+    promised: RefCell<Vec<(usize, u64)>>,
+    pub offer: RefCell<Offer>,
+}
+
+/// The borrowed memory that this rank has offered to send.
+pub enum Offer {
+    None,
+    Open { ticket: u64, data: Region, to: Envelope },
+    Accepted(RawRequest),
+}
+
+impl Mailbox {
+    pub fn new() -> Self {
+        Self {
+            inbox: RefCell::default(),
+            serial: Cell::new(0),
+            unclaimed: RefCell::new(VecDeque::with_capacity(ROOM)),
+            posted: RefCell::new(VecDeque::with_capacity(ROOM)),
+            filling: RefCell::new(Vec::with_capacity(ROOM)),
+            streams: RefCell::new(HashMap::with_capacity(ROOM)),
+            promised: RefCell::new(Vec::with_capacity(ROOM)),
+            offer: RefCell::new(Offer::None),
+        }
+    }
+
+    #[inline]
+    pub fn next_serial(&self) -> u64 {
+        self.serial.replace(self.serial.get() + 1)
+    }
+
+    #[inline]
+    pub fn is_busy(&self) -> bool {
+        !self.posted.borrow().is_empty()
+            || self.is_filling()
+            || self.has_promised()
+            || matches!(*self.offer.borrow(), Offer::Open { .. })
+    }
+
+    #[inline]
+    pub fn is_filling(&self) -> bool {
+        !self.filling.borrow().is_empty()
+    }
+
+    #[inline]
+    pub fn has_promised(&self) -> bool {
+        !self.promised.borrow().is_empty()
+    }
+
+    /// Takes in at most one label, and one piece of each letter. Says whether anything came.
+    #[inline]
+    pub fn serve(&self, channel: &Channel) -> Result<bool> {
+        let mut has_moved = false;
+        let Some(comm) = channel.raw() else { return Ok(false) };
+        let from = Envelope { comm, rank: None, tag: Some(channel.session.tags.label) };
+        if let Some(letter) = self.inbox.borrow_mut().poll(channel.session, from)? {
+            self.take_in(channel, letter)?;
+            has_moved = true;
+        }
+        if self.has_promised() || self.is_filling() {
+            has_moved |= self.serve_pieces(channel)?;
+        }
+        Ok(has_moved)
+    }
+
+    fn serve_pieces(&self, channel: &Channel) -> Result<bool> {
+        let (mut has_moved, mut outcome) = (false, Ok(()));
+        self.promised.borrow_mut().retain(|&(source, number)| {
+            let reached = self.stream(channel, source, |stream, from| stream.reach(from, number));
+            !reached.map_err(|error| outcome = Err(error)).unwrap_or(true)
+        });
+        self.filling.borrow_mut().retain(|claim| {
+            has_moved |= claim.advance(channel);
+            claim.is_filling()
+        });
+        outcome.map(|()| has_moved)
+    }
+
+    #[inline(always)]
+    fn take_in(&self, channel: &Channel, letter: Box<Letter>) -> Result<()> {
+        let label = Label::of(letter.short_bytes()).ok_or_else(|| foreign(letter.arrival));
+        let (Label { kind, tag, fingerprint }, bytes) = label?;
+        let arrival = Arrival { tag, bytes, ..letter.arrival };
+        let mut letter = letter.in_area(arrival);
+        (letter.fingerprint, letter.serial) = (Some(fingerprint), self.next_serial());
+        channel.session.ledger.of(kind).add(-1);
+        match kind {
+            Kind::Short => self.deliver(channel, letter),
+            Kind::Long | Kind::Offer => self.announce(channel, kind, letter)?,
+            Kind::Go => {
+                channel.session.letters.recycle(letter);
+                self.send_offered(fingerprint)?;
+            }
+            Kind::Name => channel.session.names.learn(fingerprint, letter),
+        }
+        Ok(())
+    }
+
+    /// Delivers a letter whose pieces are still to come.
+    #[inline(never)]
+    fn announce(&self, channel: &Channel, kind: Kind, mut letter: Box<Letter>) -> Result<()> {
+        let [bytes, pieces, ticket]: Extent =
+            read_words(letter.short_bytes()).ok_or_else(|| foreign(letter.arrival))?;
+        let source = letter.arrival.source;
+        let first = self.stream(channel, source, |stream, _| Ok(stream.announce(pieces)))?;
+        if kind == Kind::Offer {
+            channel.notify(source, Label { kind: Kind::Go, tag: 0, fingerprint: ticket }, &[])?;
+            self.promised.borrow_mut().push((source, first));
+        }
+        letter.await_pieces(bytes as usize, first);
+        self.deliver(channel, letter);
+        Ok(())
+    }
+
+    fn send_offered(&self, accepted: u64) -> Result<()> {
+        let mut offer = self.offer.borrow_mut();
+        if let Offer::Open { ticket, data, to } = *offer
+            && ticket == accepted
+        {
+            // SAFETY: whoever opens an offer closes it, and waits for it, before its memory goes.
+            *offer = Offer::Accepted(unsafe { RawRequest::send(data, to)? });
+        }
+        Ok(())
+    }
+
+    fn stream<R>(
+        &self,
+        channel: &Channel,
+        source: usize,
+        with: impl FnOnce(&mut Stream, Envelope) -> Result<R>,
+    ) -> Result<R> {
+        let from = channel.envelope(source, channel.session.tags.piece)?;
+        with(self.streams.borrow_mut().entry(source).or_default(), from)
+    }
+
+    pub fn piece(&self, channel: &Channel, source: usize, number: u64) -> Result<Option<Matched>> {
+        self.stream(channel, source, |stream, from| stream.take(from, number))
+    }
+
+    /// Hands a letter to the first claim that wants it, or keeps it in its place among the others.
+    #[inline(always)]
+    pub fn deliver(&self, channel: &Channel, mut letter: Box<Letter>) {
+        let mut posted = self.posted.borrow_mut();
+        let index = posted.iter().position(|claim| claim.wants(&letter));
+        if let Some(claim) = index.and_then(|index| remove(&mut posted, index)) {
+            return self.fill(channel, claim, letter);
+        }
+        let mut unclaimed = self.unclaimed.borrow_mut();
+        if unclaimed.len() >= ROOM {
+            letter.shrink();
+        }
+        match unclaimed.back() {
+            Some(last) if last.serial > letter.serial => {
+                let index = unclaimed.partition_point(|it| it.serial < letter.serial);
+                unclaimed.insert(index, letter);
+            }
+            _ => unclaimed.push_back(letter),
+        }
+    }
+
+    #[inline(always)]
+    pub fn fill(&self, channel: &Channel, claim: Rc<Claim>, letter: Box<Letter>) {
+        claim.accept(channel, letter);
+        if claim.is_filling() {
+            self.filling.borrow_mut().push(claim);
+        }
+    }
+
+    /// Takes the first letter that `wanted` picks. It skips those before the serial `unseen`, and
+    /// moves that past all that it has seen, so that a wait looks at each letter once.
+    #[inline(always)]
+    pub fn take(&self, unseen: &mut u64, wanted: impl Fn(&Letter) -> bool) -> Option<Box<Letter>> {
+        let mut unclaimed = self.unclaimed.borrow_mut();
+        unclaimed.back().filter(|last| last.serial >= *unseen)?;
+        let seen = unclaimed.partition_point(|it| it.serial < *unseen);
+        *unseen = self.serial.get();
+        let index = unclaimed.range(seen..).position(|it| wanted(it))?;
+        remove(&mut unclaimed, seen + index)
+    }
+
+    #[inline]
+    pub fn post(&self, claim: Rc<Claim>) {
+        claim.serial.set(self.next_serial());
+        self.posted.borrow_mut().push_back(claim);
+    }
+
+    pub fn unpost(&self, claim: &Rc<Claim>) {
+        let mut posted = self.posted.borrow_mut();
+        if let Ok(index) = posted.binary_search_by_key(&claim.serial.get(), |it| it.serial.get()) {
+            posted.remove(index);
+        }
+    }
+
+    pub fn close_inbox(&self) {
+        self.inbox.take();
+    }
+}
+
+/// Most matches are with the first, which `VecDeque::remove` is slow to find out.
+#[inline(always)]
+fn remove<T>(queue: &mut VecDeque<T>, index: usize) -> Option<T> {
+    if index == 0 { queue.pop_front() } else { queue.remove(index) }
+}
