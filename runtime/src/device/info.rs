@@ -45,4 +45,6 @@ pub(crate) struct Limits {
     pub group: [usize; 3],
     pub largest_group: usize,
     pub compute_units: usize,
+    /// Whether a work-item's loops end early after some tens of thousands of rounds.
+    pub cuts_loops: bool,
 }

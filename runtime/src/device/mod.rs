@@ -16,6 +16,7 @@ mod backend {
 
 pub(crate) use backend::Handle;
 pub use handle::Device;
+pub(crate) use info::Limits;
 pub use info::{DeviceInfo, DeviceKind};
 pub use kernel::{Aliased, Extent, Global, GlobalMut, Grid, Local};
 pub(crate) use memory::Scratch;

@@ -22,6 +22,7 @@ pub(crate) enum Cause {
     Index,
     Domain,
     Inconsistent,
+    CutShort,
 }
 
 impl From<Cause> for Fault {
@@ -45,6 +46,10 @@ impl From<Fault> for Error {
             Cause::Inconsistent => {
                 error!(Fault, "the comparator does not put the elements in one order")
             }
+            Cause::CutShort => error!(
+                Unavailable,
+                "the device's driver cut a long loop short\nhelp: choose another device with HETERO_DEVICE"
+            ),
             Cause::Domain | Cause::None => error!(
                 Fault,
                 "an op gave `clamp`, `ilog2`, `isqrt` or `step_by` a value that it does not take"

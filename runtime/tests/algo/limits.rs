@@ -81,6 +81,26 @@ fn more_groups_than_a_driver_counts_are_an_error() {
     });
 }
 
+/// llvmpipe ends a work-item's loops after 65,535 rounds.
+#[test]
+fn a_loop_runs_to_its_end_or_is_an_error() -> hetero::Result<()> {
+    let mut counts = DeviceVec::from_slice(&DEVICE, &[100_000_u32])?;
+    let count_evens = op!(|end: u32| {
+        let mut evens = 0;
+        for number in 0..end {
+            evens += 1 - number % 2;
+        }
+        evens
+    });
+    let outcome = algo::for_each(&mut counts, count_evens);
+    if DEVICE.info().name.starts_with("llvmpipe") {
+        assert!(outcome.unwrap_err().to_string().contains("cut a long loop short"));
+    } else {
+        assert_eq!(outcome.and_then(|()| counts.get(0))?, 50_000);
+    }
+    Ok(())
+}
+
 #[test]
 fn each_thread_gets_its_own_result_and_its_own_fault() {
     std::thread::scope(|scope| {

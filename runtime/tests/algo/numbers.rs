@@ -3,7 +3,7 @@
 use hetero::ops::{Max, Min};
 use hetero::{algo, op};
 
-use crate::support::pairs;
+use crate::support::{DEVICE, pairs};
 
 macro_rules! integers {
     ($($name:ident: $type:ident $(, |$a:ident| $own:expr)?;)*) => {$(
@@ -31,10 +31,13 @@ macro_rules! integers {
                     [a.count_ones(), a.count_zeros(), a.leading_zeros(), a.trailing_zeros(), a.leading_ones(), a.trailing_ones()],
                     (a.abs_diff(b), if a > 0 { (a.ilog2(), a.isqrt()) } else { (0, 0) }),
                     [a < b, a <= b, a == b, a != b, a >= b, a > b],
-                    (a as i8, a as u16, a as i32, a as u64, a as f32, a as f64),
+                    (a as i8, a as u16, a as i32, a as u64, a as f32),
                     $({ let $a = (a, b); $own },)?
                 )
             });
+            if DEVICE.info().double {
+                as_in_rust!(EDGES, |a: $type| a as f64);
+            }
         }
     )*};
 }

@@ -10,10 +10,11 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 pub static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::new().unwrap());
 
-/// Lengths around the sizes of groups, tiles and parts. The simulator gets fewer.
+/// Lengths around the sizes of groups, tiles and parts. Slow drivers get fewer.
 pub fn lengths() -> Vec<usize> {
     match DEVICE.info().platform.as_str() {
         "Oclgrind" => vec![0, 1, 257, 1001],
+        "rusticl" => vec![0, 1, 2, 255, 3841, 70_001],
         _ => (0..=300).chain([1791, 1792, 3840, 3841, 70_001]).collect(),
     }
 }

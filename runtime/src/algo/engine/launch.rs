@@ -14,6 +14,8 @@ use crate::{Datatype, Device, DeviceSlice, Grid, Result};
 
 /// The bytes that the fault, and each work-item's discarded stores, have in the report.
 const REPORT_STRIDE: usize = 128;
+/// How many work-items discard to places of their own.
+const DISCARDS: usize = 256;
 /// The bytes that the smallest argument takes.
 const WORD: usize = 8;
 
@@ -29,14 +31,25 @@ pub(super) struct Launch<'a> {
     len: usize,
     source: Source,
     defines: Vec<(&'static str, Hole)>,
+    rounds: bool,
     tuning: Option<Tuning>,
 }
 
 impl<'a> Launch<'a> {
     pub fn over<T: Datatype>(device: &'a Device, len: usize, load: impl At<T>) -> Self {
-        let mut launch =
-            Self { device, len, source: Source::default(), defines: Vec::new(), tuning: None };
+        let mut launch = Self {
+            device,
+            len,
+            source: Source::default(),
+            defines: Vec::new(),
+            rounds: false,
+            tuning: None,
+        };
         launch.define("T", Hole::Type(T::LAYOUT));
+        let cuts_loops = device.limits().cuts_loops;
+        launch.source.may_fault = cuts_loops;
+        launch.define("CUTS_LOOPS", Hole::Number(cuts_loops.into()));
+        launch.define("DISCARDS", Hole::Number(DISCARDS));
         launch.value("LEN", &len);
         launch.function("LOAD", load);
         launch
@@ -58,6 +71,7 @@ impl<'a> Launch<'a> {
 
     /// If the op `rounds`, the kernels group its calls as in a tree.
     pub fn combine<A, F: Function<A>>(&mut self, combine: F, rounds: bool) {
+        self.rounds = rounds;
         self.function("COMBINE", combine);
         self.define("COMMUTES", Hole::Number(F::COMMUTES.into()));
         self.define("ROUNDS", Hole::Number(rounds.into()));
@@ -79,7 +93,7 @@ impl<'a> Launch<'a> {
                 largest = largest.max(checked_size(layout)?);
             }
         }
-        let tuning = Tuning::of(self.device, size_of::<T>(), largest)?;
+        let tuning = Tuning::of(self.device, self.len, size_of::<T>(), largest, self.rounds)?;
         self.define("GROUP", Hole::Number(tuning.group));
         self.define("ITEMS", Hole::Number(tuning.items));
         Ok(*self.tuning.insert(tuning))
@@ -110,13 +124,13 @@ impl<'a> Launch<'a> {
 
     /// Runs each named kernel on its number of groups, and waits only if an op can fail.
     pub fn run(&self, kernels: &Kernels, steps: &[(&'static str, usize)]) -> Result<()> {
-        let (device, Tuning { shape, group, map_parts, .. }) = (self.device, self.tuning());
+        let (device, Tuning { shape, group, .. }) = (self.device, self.tuning());
         let text = if shape == Shape::Cpu { kernels.cpu } else { kernels.gpu };
         let (outline, defines) = (self.outline_within_limit(), self.defines.clone());
         let recipe = Recipe { outline, defines, kernels: text.as_ptr().addr() };
         let parameters = &recipe.outline.parameters;
 
-        let room = (REPORT_STRIDE * (1 + map_parts)).div_ceil(size_of::<Fault>());
+        let room = (REPORT_STRIDE * (1 + DISCARDS)).div_ceil(size_of::<Fault>());
         let mut report = Scratch::<Fault>::new(device, room)?;
         if self.source.may_fault {
             report.view_mut().set(0, Cause::None.into())?;

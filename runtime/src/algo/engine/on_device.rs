@@ -49,7 +49,7 @@ pub fn fold<T: Datatype, F: Function<(T, T), Output = T>>(
     let mut launch = Launch::over::<T>(device, len, load);
     launch.combine(combine, rounds);
     let tuning = launch.tune::<T>()?;
-    let parts = launch.divide(tuning.fold_parts.max(tuning.fewest_parts(len, rounds)));
+    let parts = launch.divide(tuning.fold_parts);
     let totals = Scratch::<T>::new(device, parts)?;
     launch.pointer("TOTALS", totals.view());
     launch.run(&SCAN, &[("fold", parts)])?;
@@ -66,8 +66,7 @@ pub fn scan<T: Datatype>(
     emit: impl Function<(usize, T, T)>,
 ) -> Result<Scratch<'_, T>> {
     let mut launch = Launch::over::<T>(device, len, load);
-    let rounds = const { has_floats(T::LAYOUT) };
-    launch.combine(combine, rounds);
+    launch.combine(combine, const { has_floats(T::LAYOUT) });
     launch.function("EMIT", emit);
     if let Some(first) = first {
         launch.value("FIRST", &first);
@@ -75,7 +74,7 @@ pub fn scan<T: Datatype>(
     let tuning = launch.tune::<T>()?;
     let parts = match tuning.shape {
         Shape::Cpu => launch.divide_with_lead(tuning.scan_parts),
-        Shape::Gpu => launch.divide(tuning.scan_parts.max(tuning.fewest_parts(len, rounds))),
+        Shape::Gpu => launch.divide(tuning.scan_parts),
     };
     let totals = Scratch::<T>::new(device, 1 + parts)?;
     launch.pointer("LAST", totals.view());
@@ -115,5 +114,5 @@ pub fn distribute<T: Datatype>(
 
 /// How many elements one work-item merges.
 pub fn merge_piece(device: &Device) -> Result<usize> {
-    Ok(Tuning::of(device, 0, 0)?.merge_piece)
+    Ok(Tuning::of(device, 0, 0, 0, false)?.merge_piece)
 }

@@ -65,7 +65,7 @@ fn parameters(parameters: &[Parameter], types: &mut Types) -> String {
             Parameter::Spilled(..) => {
                 let _ = writeln!(
                     names,
-                    "#define {name} PLACE({ty}, (*(global const {ty} *)(spilled + {at})))"
+                    "#define {name} PLACE({ty}, (*(global const {ty} *)hetero_move(global, spilled, {at})))"
                 );
                 continue;
             }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use super::tree::LEAF;
 use crate::datatype::{self, Layout};
+use crate::device::Limits;
 use crate::error::{Result, error};
 use crate::host::settings;
 use crate::{Device, DeviceKind};
@@ -53,51 +54,74 @@ pub(super) struct Tuning {
 }
 
 impl Tuning {
-    /// For elements of `size` bytes, and ops that handle values of up to `largest`.
-    pub fn of(device: &Device, size: usize, largest: usize) -> Result<Self> {
+    /// For `len` elements of `size` bytes, and ops that handle values of up to `largest`. `rounds`
+    /// says whether the elements are combined as in a tree.
+    pub fn of(
+        device: &Device,
+        len: usize,
+        size: usize,
+        largest: usize,
+        rounds: bool,
+    ) -> Result<Self> {
         static FORCED: LazyLock<Result<Option<Shape>>> = LazyLock::new(|| {
             settings::choice("HETERO_SHAPE", &[("cpu", Shape::Cpu), ("gpu", Shape::Gpu)])
         });
-        let (limits, size) = (device.limits(), size.max(1));
-        let units = limits.compute_units.max(1);
-        let natural = if device.info().kind == DeviceKind::Cpu { Shape::Cpu } else { Shape::Gpu };
-        let wanted = FORCED.clone()?.unwrap_or(natural);
+        let limits = device.limits();
+        let is_cpu = device.info().kind == DeviceKind::Cpu && !limits.cuts_loops;
+        let wanted = FORCED.clone()?.unwrap_or(if is_cpu { Shape::Cpu } else { Shape::Gpu });
         // A group keeps at least two elements in local memory, and drivers add a little.
-        Ok(match if 3 * size <= limits.local_memory { wanted } else { Shape::Cpu } {
-            Shape::Cpu => Self {
-                shape: Shape::Cpu,
-                group: 1,
-                items: 1,
-                map_parts: 4 * units,
-                fold_parts: 4 * units,
-                scan_parts: units,
-                distribute_parts: units,
-                merge_piece: 1 << 12,
-            },
-            // These follow CUB's choices, and have not been measured on a GPU.
-            Shape::Gpu => {
-                let room = (limits.local_memory / 2).min(16 << 10);
-                let group = (room / 2 / largest.max(32)).clamp(1, limits.group[0].clamp(1, 256));
-                let group = 1 << group.ilog2();
-                Self {
-                    shape: Shape::Gpu,
-                    group,
-                    // An odd count keeps neighbours in different banks of local memory.
-                    items: ((room / group / size).clamp(2, 16) - 2) | 1,
-                    map_parts: 64 * units,
-                    fold_parts: 8 * units,
-                    scan_parts: 8 * units,
-                    distribute_parts: 4 * units,
-                    merge_piece: 1 << 3,
-                }
-            }
-        })
+        let mut tuning = match wanted {
+            Shape::Gpu if 3 * size <= limits.local_memory => Self::gpu(limits, size, largest),
+            _ => Self::cpu(limits),
+        };
+        let Self { shape, group, items, .. } = tuning;
+        let mut fewest_parts = 1;
+        if rounds && shape == Shape::Gpu {
+            // A part is a leaf of the tree. Past some billion elements they grow again, so that
+            // their totals stay few.
+            fewest_parts = len.div_ceil(LEAF / 2 * group * items).min(LEAF * group);
+        }
+        if limits.cuts_loops {
+            // Each work-item gets a short walk, which leaves most rounds to the ops' own loops.
+            fewest_parts = fewest_parts.max(len.div_ceil(group << if group > 1 { 10 } else { 13 }));
+            tuning.map_parts = len.div_ceil(group * items);
+        }
+        for parts in [&mut tuning.fold_parts, &mut tuning.scan_parts, &mut tuning.distribute_parts]
+        {
+            *parts = fewest_parts.max(*parts);
+        }
+        Ok(tuning)
     }
 
-    /// If an op `rounds`, each part of the GPU shape is a leaf of the tree, and has only so many
-    /// tiles. Past some billion elements they grow again, so that their totals stay few.
-    pub fn fewest_parts(&self, len: usize, rounds: bool) -> usize {
-        let leaves = len.div_ceil(LEAF / 2 * self.group * self.items).min(LEAF * self.group);
-        if rounds && self.shape == Shape::Gpu { leaves } else { 1 }
+    fn cpu(limits: &Limits) -> Self {
+        let units = limits.compute_units.max(1);
+        Self {
+            shape: Shape::Cpu,
+            group: 1,
+            items: 1,
+            map_parts: 4 * units,
+            fold_parts: 4 * units,
+            scan_parts: units,
+            distribute_parts: units,
+            merge_piece: 1 << 12,
+        }
+    }
+
+    /// These follow CUB's choices, and have not been measured on a GPU.
+    fn gpu(limits: &Limits, size: usize, largest: usize) -> Self {
+        let (units, room) = (limits.compute_units.max(1), (limits.local_memory / 2).min(16 << 10));
+        let group = (room / 2 / largest.max(32)).clamp(1, limits.group[0].clamp(1, 256));
+        let group = 1 << group.ilog2();
+        Self {
+            shape: Shape::Gpu,
+            group,
+            // An odd count keeps neighbours in different banks of local memory.
+            items: ((room / group / size.max(1)).clamp(2, 16) - 2) | 1,
+            map_parts: 64 * units,
+            fold_parts: 8 * units,
+            scan_parts: 8 * units,
+            distribute_parts: 4 * units,
+            merge_piece: 1 << 3,
+        }
     }
 }

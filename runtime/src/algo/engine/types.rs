@@ -14,6 +14,10 @@ pub(super) struct Types {
 }
 
 impl Dialect for Types {
+    fn implied_padding(&self, declaration: &str) -> String {
+        format!("#ifdef DECLARE_ALL_PADDING\n{declaration}#endif\n")
+    }
+
     fn scalar(&mut self, scalar: Scalar) -> String {
         let scalar = if scalar == Scalar::Char { Scalar::U32 } else { scalar };
         let name = match scalar {

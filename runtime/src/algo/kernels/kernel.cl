@@ -16,7 +16,7 @@ typedef int i32;
 typedef long i64;
 
 // As in fault.rs.
-enum { DIVISION_BY_ZERO = 1, DIVISION_OVERFLOW, BAD_INDEX, BAD_ARGUMENT, INCONSISTENT };
+enum { DIVISION_BY_ZERO = 1, DIVISION_OVERFLOW, BAD_INDEX, BAD_ARGUMENT, INCONSISTENT, CUT_SHORT };
 typedef struct {
     u32 cause;
     u64 index, len;
@@ -25,6 +25,9 @@ typedef struct {
 #ifndef FUNCTION
 #define FUNCTION static inline __attribute__((always_inline))
 #endif
+#ifndef hetero_move
+#define hetero_move(space, pointer, bytes) ((space u8 *)(pointer) + (bytes))
+#endif
 #define CONTEXT Fault *fault, global Fault *report, global const u8 *spilled OWN_CONTEXT
 #define PASS fault, report, spilled OWN_PASS
 
@@ -32,7 +35,7 @@ typedef struct {
     kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name( \
         global Fault *report, global const u8 *spilled OWN_PARAMETERS)
 #define ENTER Fault own_fault = {0}, *fault = &own_fault; OWN_ENTRY
-#define LEAVE report_fault(fault, report);
+#define LEAVE if (CUTS_LOOPS) check_loops(fault, report); report_fault(fault, report);
 
 // After a fault, each op of that work-item returns early, with zeros.
 #define STOP_AT_FAULT if (fault->cause) return result;
@@ -53,7 +56,7 @@ typedef struct {
 // A CPU cannot predict the condition, but stores cheaply to a line of its own.
 #define STORE_IF(type, condition, to, value) \
     if (CPU_SHAPE && HAS_DATA(type) && sizeof(type) <= 128) \
-        *((condition) ? (to) : (global type *)((global u8 *)report + 128 * (1 + get_group_id(0)))) = value; \
+        *((condition) ? (to) : (global type *)hetero_move(global, report, 128 * (1 + get_group_id(0) % DISCARDS))) = value; \
     else if (HAS_DATA(type) && (condition)) \
         *(to) = value
 
@@ -69,6 +72,13 @@ FUNCTION void require(Fault *fault, bool condition) {
 
 FUNCTION void check_index(Fault *fault, u64 index, u64 len) {
     if (index >= len && !fault->cause) *fault = (Fault){BAD_INDEX, index, len};
+}
+
+// Once the driver has cut one loop short, it cuts each after its first round.
+FUNCTION void check_loops(Fault *fault, global Fault *report) {
+    uint rounds = 0;
+    while (rounds < 2 + (report->cause == ~0U)) rounds++;
+    if (rounds < 2) fault->cause = CUT_SHORT;
 }
 
 FUNCTION void report_fault(Fault *fault, global Fault *report) {

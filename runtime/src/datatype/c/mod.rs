@@ -20,6 +20,11 @@ pub(crate) trait Dialect {
     /// `name` as a `layout`, such as `double name[3]`. The types that this needs get declared.
     fn variable(&mut self, layout: &'static Layout, name: &str) -> String;
 
+    /// What stands for the `declaration` of padding that C would add by itself.
+    fn implied_padding(&self, _declaration: &str) -> String {
+        String::new()
+    }
+
     /// The struct `name`. An array in it is `at`, and an enum's integer is `value`.
     fn structure(&mut self, name: &str, layout: &'static Layout) -> String {
         let member = |offset, declaration, of: &Layout| Member {
@@ -50,7 +55,7 @@ pub(crate) trait Dialect {
             // C has no empty structs, and drivers that allow them get them wrong.
             _ => return format!("typedef struct {name} {{ char unused; }} {name};\n"),
         };
-        lay_out(name, layout, &members)
+        lay_out(self, name, layout, &members)
     }
 }
 
@@ -63,15 +68,23 @@ struct Member {
 }
 
 /// Adds only the padding and attributes that C needs to arrive at `layout`.
-fn lay_out(name: &str, layout: &Layout, members: &[Member]) -> String {
+fn lay_out(
+    dialect: &(impl Dialect + ?Sized),
+    name: &str,
+    layout: &Layout,
+    members: &[Member],
+) -> String {
     let packed = members.iter().any(|it| it.align > layout.align || it.offset % it.align != 0);
     let align_of = |member: &Member| if packed { 1 } else { member.align };
 
     let mut body = String::new();
     let mut end = 0_usize;
     let pad = |body: &mut String, end: usize, align: usize, next: usize| {
+        let declaration = format!("    char hetero_padding_{end}[{}];\n", next - end);
         if end.next_multiple_of(align) != next {
-            let _ = writeln!(body, "    char hetero_padding_{end}[{}];", next - end);
+            *body += &declaration;
+        } else if end != next {
+            *body += &dialect.implied_padding(&declaration);
         }
     };
     for member in members {

@@ -82,7 +82,7 @@ impl Candidate {
             native_pipes: allows_pipes && standard != "CL1.2" && packet > 0 && has_variables,
             version,
         };
-        let group = device.max_work_item_sizes()?;
+        let (driver, group) = (Driver::of(&info), device.max_work_item_sizes()?);
         let limits = Limits {
             allocation: device.max_mem_alloc_size()?.min(isize::MAX as u64) as usize,
             local_memory: device.local_mem_size()? as usize,
@@ -91,12 +91,13 @@ impl Candidate {
             group: std::array::from_fn(|axis| group.get(axis).copied().unwrap_or(1)),
             largest_group: device.max_work_group_size()?,
             compute_units: device.max_compute_units()? as usize,
+            cuts_loops: driver.cuts_loops(),
         };
         let features = device.opencl_c_features().unwrap_or_default().into_iter().map(|it| {
             it.name.iter().take_while(|&&byte| byte != 0).map(|&byte| char::from(byte)).collect()
         });
         let features = Features {
-            driver: Driver::of(&info),
+            driver,
             is_cpu: info.kind == DeviceKind::Cpu,
             standard,
             images: match device.image_support()? {

@@ -92,6 +92,7 @@ enum Kind {
     Sampler,
     Program,
     Kernel,
+    Event,
 }
 
 /// One reference to an OpenCL object.
@@ -113,6 +114,7 @@ impl Drop for Handle {
             Kind::Sampler => call!(clReleaseSampler(self.0)),
             Kind::Program => call!(clReleaseProgram(self.0)),
             Kind::Kernel => call!(clReleaseKernel(self.0)),
+            Kind::Event => call!(clReleaseEvent(self.0)),
         };
     }
 }

@@ -44,7 +44,7 @@ impl Binary {
         if queue.features.rounds_correctly {
             options += " -cl-fp32-correctly-rounded-divide-sqrt";
         }
-        Self::build(queue, &[quirks::BEFORE_OPS, source].concat(), &options)
+        Self::build(queue, &(quirks::before_ops(&queue.features) + source), &options)
     }
 
     /// `None` if the device's compiler saw no such kernel.
@@ -70,10 +70,11 @@ impl EntryPoint {
             }
         };
         let required: [usize; 3] = property(get(cl::CL_KERNEL_COMPILE_WORK_GROUP_SIZE))?;
+        let local: u64 = property(get(cl::CL_KERNEL_LOCAL_MEM_SIZE))?;
         Ok(KernelLimits {
             largest_group: property(get(cl::CL_KERNEL_WORK_GROUP_SIZE))?,
             required_group: (required[0] > 0).then_some(required),
-            local_memory: property::<u64>(get(cl::CL_KERNEL_LOCAL_MEM_SIZE))? as usize,
+            local_memory: quirks::local_memory(queue.features.driver, local as usize),
         })
     }
 
@@ -118,22 +119,25 @@ impl EntryPoint {
     ) -> Result<()> {
         let (queue, kernel) = (device.queue(), self.0.0);
         for (position, Argument(kind)) in (0..).zip(arguments) {
-            let raw: Raw;
-            let (size, start) = match kind {
-                ArgumentKind::Value { start, size } => (size, start),
-                ArgumentKind::Local { size } => (size, null()),
-                ArgumentKind::Object { handle, .. } => {
-                    raw = handle.map_or(null_mut(), |it| it.0);
-                    (size_of::<Raw>(), (&raw const raw).cast())
-                }
+            let set = |size, start: *const u8| {
+                call!(clSetKernelArg(kernel, position, size, start.cast()))
             };
-            call!(clSetKernelArg(kernel, position, size, start.cast()))?;
+            match kind {
+                ArgumentKind::Value { start, size } => {
+                    quirks::pass_value(queue.features.driver, size, |size| set(size, start))?;
+                }
+                ArgumentKind::Local { size } => set(size, null())?,
+                ArgumentKind::Object { handle, .. } => {
+                    let raw: Raw = handle.map_or(null_mut(), |it| it.0);
+                    set(size_of_val(&raw), (&raw const raw).cast())?;
+                }
+            }
         }
         let group = quirks::group(device, limits, grid)?;
         let group = group.as_ref().map_or(null(), |it| it.as_ptr());
         let (axes, offset, size) =
             (grid.dimensions as u32, grid.offset.as_ptr(), grid.size.as_ptr());
-        quirks::wait_at_end_of_thread(&queue.handle);
+        quirks::wait_at_end_of_thread(queue);
         queue.will_take(COMMAND)?;
         enqueue!(queue, clEnqueueNDRangeKernel(kernel, axes, offset, size, group))?;
         // Otherwise a driver may not start until something waits, and the host's work would not overlap.

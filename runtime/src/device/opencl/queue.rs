@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::devices::{Candidate, Features};
 use super::memory::Copies;
-use super::{Handle, Kind, Raw, call, cl, create, property};
+use super::{Handle, Kind, Raw, call, cl, create, property, quirks};
 use crate::error::{Result, ensure};
 
 /// The most bytes that pending commands may keep alive before the host waits for them.
@@ -60,7 +60,7 @@ impl Queue {
 
     pub fn finish(&self) -> Result<()> {
         self.will_wait();
-        call!(clFinish(self.handle.0))
+        quirks::finish(self.features.driver, &self.handle)
     }
 
     /// Precedes a call that waits for all earlier commands.

@@ -123,7 +123,12 @@ KERNEL(scan_rest) {
     ENTER
     u64 part = get_group_id(0) + 1;
     T before = PLACE(T, TOTALS[0]);
+#if ROUNDS
+    PLANT(tree);
+    for (u64 earlier = 0; earlier < part; earlier++) before = push(PASS, &tree, PLACE(T, TOTALS[earlier]));
+#else
     for (u64 earlier = 1; earlier < part; earlier++) before = COMBINE(PASS, before, PLACE(T, TOTALS[earlier]));
+#endif
     scan_range(PASS, PART_START(part), PART_END(part), before);
     LEAVE
 }

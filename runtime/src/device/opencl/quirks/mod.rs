@@ -16,6 +16,8 @@ pub enum Driver {
     Oclgrind,
     PoclCpu,
     Rusticl,
+    /// Rusticl on the CPU.
+    Llvmpipe,
     Other,
 }
 
@@ -23,11 +25,21 @@ impl Driver {
     pub fn of(device: &DeviceInfo) -> Self {
         match (device.platform.as_str(), device.kind) {
             ("Oclgrind", _) => Self::Oclgrind,
-            ("rusticl", _) => Self::Rusticl,
             ("Portable Computing Language", DeviceKind::Cpu) => Self::PoclCpu,
+            ("rusticl", DeviceKind::Cpu) => Self::Llvmpipe,
+            ("rusticl", _) => Self::Rusticl,
             (platform, DeviceKind::Cpu) if platform.contains("Intel") => Self::IntelCpu,
             _ => Self::Other,
         }
+    }
+
+    fn is_rusticl(self) -> bool {
+        matches!(self, Self::Rusticl | Self::Llvmpipe)
+    }
+
+    /// llvmpipe ends a work-item's loops, with no word, after 65,535 rounds in all.
+    pub fn cuts_loops(self) -> bool {
+        self == Self::Llvmpipe
     }
 }
 
@@ -35,6 +47,31 @@ impl Driver {
 pub fn lock_discovery() -> MutexGuard<'static, ()> {
     static DISCOVERY: Mutex<()> = Mutex::new(());
     DISCOVERY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Waits for all commands. In Mesa 22, `clFinish` overlooks those that have been flushed.
+pub fn finish(driver: Driver, queue: &Handle) -> Result<()> {
+    if !driver.is_rusticl() {
+        return call!(clFinish(queue.0));
+    }
+    let mut marker = null_mut();
+    call!(clEnqueueMarkerWithWaitList(queue.0, 0, null(), &mut marker))?;
+    let _owner = Handle(marker, Kind::Event);
+    call!(clFlush(queue.0)).and_then(|()| call!(clWaitForEvents(1, &marker)))
+}
+
+/// Has `set` pass a value of `size`. Mesa 22 wants a struct without the padding at its end.
+#[inline]
+pub fn pass_value(driver: Driver, size: usize, set: impl Fn(usize) -> Result<()>) -> Result<()> {
+    set(size).or_else(|error| {
+        let is_taken = driver.is_rusticl() && (1..size).rev().any(|shorter| set(shorter).is_ok());
+        if is_taken { Ok(()) } else { Err(error) }
+    })
+}
+
+/// Mesa 22 counts a kernel's `local` variables twice. llvmpipe finds room for any amount.
+pub fn local_memory(driver: Driver, reported: usize) -> usize {
+    if driver == Driver::Llvmpipe { reported / 2 } else { reported }
 }
 
 /// Without this flag, PoCL takes a buffer's memory at its first use, and aborts if there is none.
@@ -66,14 +103,17 @@ pub fn create_pipe(queue: &Queue, packet: u32, capacity: u32) -> Result<Handle> 
 }
 
 /// What goes in front of a program that is generated from ops.
-pub const BEFORE_OPS: &str = include_str!("before_ops.cl");
+pub fn before_ops(device: &Features) -> String {
+    let own = if device.driver.is_rusticl() { include_str!("mesa_pointers.cl") } else { "" };
+    [include_str!("before_ops.cl"), own].concat()
+}
 
 /// What goes in front of a user's source.
 pub fn before_source(device: &Features, has_native_pipes: bool) -> &'static str {
     match device.driver {
         Driver::IntelCpu if has_native_pipes => include_str!("intel_pipes.cl"),
         Driver::PoclCpu => include_str!("pocl_sub_groups.cl"),
-        Driver::Rusticl => include_str!("mesa_pointers.cl"),
+        Driver::Rusticl | Driver::Llvmpipe => include_str!("mesa_pointers.cl"),
         _ => "",
     }
 }
@@ -109,9 +149,14 @@ pub fn attributes(device: &Features, listed: &str) -> String {
     }
 }
 
-/// Oclgrind cannot run all that its own optimiser or inliner makes of an op.
 pub fn options_for_ops(device: &Features) -> &'static str {
-    if device.driver == Driver::Oclgrind { "-cl-opt-disable -DFUNCTION=static" } else { "" }
+    match device.driver {
+        // It cannot run all that its own optimiser or inliner makes of an op.
+        Driver::Oclgrind => "-cl-opt-disable -DFUNCTION=static",
+        // Mesa's compiler may crash on the copy of a struct that has gaps.
+        Driver::Rusticl | Driver::Llvmpipe => "-DDECLARE_ALL_PADDING",
+        _ => "",
+    }
 }
 
 /// Some drivers count their warnings aloud on standard error.
@@ -140,19 +185,21 @@ pub fn spellings(kernel: &str) -> [String; 2] {
     [kernel.into(), format!("_cl_{kernel}")]
 }
 
-/// The group to launch with. PoCL counts groups in 32 bits, and aborts if it has to choose among
-/// groups of under 8, so where either could matter, it gets the largest that divides the grid.
+/// The group to launch with. PoCL and llvmpipe count groups in 32 bits, and PoCL aborts if it has to
+/// choose among groups of under 8. Where either could matter, this takes one that divides the grid.
 #[inline]
 pub fn group(
     device: &Device,
     kernel: &KernelLimits,
     grid: &CheckedGrid,
 ) -> Result<Option<[usize; 3]>> {
-    const MOST: usize = u32::MAX as usize;
+    let most = match device.queue().features.driver {
+        Driver::PoclCpu => u32::MAX as usize,
+        Driver::Llvmpipe => i32::MAX as usize,
+        _ => return Ok(grid.group),
+    };
     let items: usize = grid.size.iter().product();
-    if device.queue().features.driver != Driver::PoclCpu
-        || (items <= MOST && kernel.largest_group >= 8)
-    {
+    if items <= most && kernel.largest_group >= 8 {
         return Ok(grid.group);
     }
     let mut room = kernel.largest_group;
@@ -165,9 +212,9 @@ pub fn group(
     });
     let groups = items / group.iter().product::<usize>();
     ensure!(
-        groups <= MOST,
+        groups <= most,
         InvalidInput,
-        "the grid has {groups} groups of {group:?}, but {device} runs at most {MOST}"
+        "the grid has {groups} groups of {group:?}, but {device} runs at most {most}"
     );
     Ok(Some(group))
 }
@@ -176,26 +223,26 @@ pub fn group(
 /// waits when it is dropped. For one that never is, each thread that launched on it waits when it
 /// ends. `atexit` would be too late: by then, the driver's compiler has freed some of its statics.
 #[inline]
-pub fn wait_at_end_of_thread(queue: &Arc<Handle>) {
+pub fn wait_at_end_of_thread(Queue { handle, features, .. }: &Queue) {
     thread_local! {
         static USED: RefCell<UsedQueues> = const { RefCell::new(UsedQueues(Vec::new())) };
     }
     // This fails only in a destructor that runs after ours.
     let _ = USED.try_with(|used| {
         let UsedQueues(queues) = &mut *used.borrow_mut();
-        if !queues.iter().any(|known| known.as_ptr() == Arc::as_ptr(queue)) {
-            queues.retain(|known| known.strong_count() > 0);
-            queues.push(Arc::downgrade(queue));
+        if !queues.iter().any(|(known, _)| known.as_ptr() == Arc::as_ptr(handle)) {
+            queues.retain(|(known, _)| known.strong_count() > 0);
+            queues.push((Arc::downgrade(handle), features.driver));
         }
     });
 }
 
-struct UsedQueues(Vec<Weak<Handle>>);
+struct UsedQueues(Vec<(Weak<Handle>, Driver)>);
 
 impl Drop for UsedQueues {
     fn drop(&mut self) {
-        for queue in self.0.iter().filter_map(Weak::upgrade) {
-            let _ = call!(clFinish(queue.0));
+        for (queue, driver) in &self.0 {
+            let _ = queue.upgrade().map(|queue| finish(*driver, &queue));
         }
     }
 }
