@@ -131,7 +131,7 @@ fn callback(input: &DeriveInput) -> TokenStream {
     // Tokens and position can repeat inside a user's macro, so a count keeps the names apart.
     static EXPANSIONS: AtomicUsize = AtomicUsize::new(0);
     let mut definition = input.clone();
-    definition.attrs.retain(|attribute| attribute.path().is_ident("repr"));
+    definition.attrs.retain(|attribute| super::model::is_named(attribute.path(), "repr"));
     let definition = definition.into_token_stream();
     let mut hasher = DefaultHasher::new();
     definition.to_string().hash(&mut hasher);

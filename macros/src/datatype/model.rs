@@ -1,8 +1,9 @@
 //! A struct or enum that has been checked to be plain data, as far as its tokens show.
 
 use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Meta, Token, Type};
+use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Meta, Path, Token, Type};
 
 use crate::errors::Errors;
 
@@ -20,6 +21,11 @@ pub enum Body<'a> {
     Enum(Vec<&'a syn::Variant>),
 }
 
+/// rustc reads `r#repr` as `repr`.
+pub fn is_named(path: &Path, word: &str) -> bool {
+    path.get_ident().is_some_and(|name| name.unraw() == word)
+}
+
 /// The words inside all of an item's `#[repr(...)]` attributes.
 pub struct Repr(Vec<Meta>);
 
@@ -29,12 +35,12 @@ impl Repr {
         let parse = |attribute: &Attribute| {
             attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).ok()
         };
-        let reprs = attributes.iter().filter(|attribute| attribute.path().is_ident("repr"));
+        let reprs = attributes.iter().filter(|attribute| is_named(attribute.path(), "repr"));
         Self(reprs.filter_map(parse).flatten().collect())
     }
 
     pub fn get(&self, word: &str) -> Option<&Meta> {
-        self.0.iter().find(|meta| meta.path().is_ident(word))
+        self.0.iter().find(|meta| is_named(meta.path(), word))
     }
 
     pub fn integer(&self) -> Option<&Ident> {

@@ -3,6 +3,7 @@
 use super::engine::intrinsics::precedes;
 use super::input::lazy::map;
 use super::input::{At, Domain, Input, Sequence};
+use crate::datatype::Shape;
 use crate::ops::{Comparable, Function, Number, Reduction, Sum};
 use crate::{Datatype, Result, op};
 
@@ -60,10 +61,17 @@ pub fn max_element<P, T: Comparable>(input: impl Input<P, Item = T>) -> Result<O
     min_element_by(input, nan_first(op!(|a: T, b: T| less.call(b, a))))
 }
 
-/// The natural order without NaNs, where the cheaper `<=` settles most pairs.
+/// The natural order without NaNs. The cheaper `<=` settles most pairs of scalars, but would look
+/// past parts that are zeros of two signs.
 fn number_precedes<T: Comparable>() -> impl Function<(T, T), Output = bool> {
     let less = precedes();
-    op!(|a: T, b: T| a <= b && less.call(a, b))
+    op!(|a: T, b: T| (Parts::<T>::ARE_SEVERAL || a <= b) && less.call(a, b))
+}
+
+struct Parts<T>(T);
+
+impl<T: Datatype> Parts<T> {
+    const ARE_SEVERAL: bool = matches!(T::LAYOUT.shape, Shape::Array { .. } | Shape::Struct(_));
 }
 
 #[allow(clippy::eq_op, reason = "this finds a NaN in any part of a value")]

@@ -215,6 +215,12 @@ mod tests {
             Below = -7,
             Above = 7,
         }
+        #[derive(Clone, Copy, crate::Datatype)]
+        #[r#repr(r#i16, align(8))]
+        enum Raw {
+            Only = 3,
+        }
+        assert_eq!(accepted::<Raw>(), [3]);
         assert_eq!(accepted::<Signed>(), [-2, -1, 256, i16::MIN]);
         assert_eq!(accepted::<Unsigned>(), [-1, 0]);
         assert_eq!(accepted::<Generic<1>>(), [-7, 7]);

@@ -58,6 +58,10 @@ impl Comm {
 
     /// Sets how values travel from now on. Every rank that uses hetero must choose the same.
     pub fn set_wire(&self, wire: Wire) {
+        if wire == Wire::Typed {
+            // A failure here would show in the next call.
+            let _ = self.channel.forget_questions();
+        }
         self.wire.set(wire);
         self.channel.is_packed.set(wire == Wire::Packed);
     }

@@ -38,6 +38,8 @@ pub struct Captured(OnceCell<Hole>);
 pub(crate) struct Template {
     pub text: &'static str,
     pub holes: Vec<Hole>,
+    /// For each variable, the index of the hole that is its type.
+    pub variables: &'static [usize],
 }
 
 impl Hash for Template {
@@ -84,10 +86,18 @@ fn index_of<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
 impl Source {
     /// Adds a C function, in whose text `NAME` stands for its name.
     pub fn function(&mut self, text: &'static str, holes: &[Hole]) -> Hole {
-        Hole::Function(index_of(
-            &mut self.outline.functions,
-            Template { text, holes: holes.into() },
-        ))
+        self.function_with(text, holes, &[])
+    }
+
+    /// The same for a user's function, which may have any number of `variables`.
+    pub fn function_with(
+        &mut self,
+        text: &'static str,
+        holes: &[Hole],
+        variables: &'static [usize],
+    ) -> Hole {
+        let function = Template { text, holes: holes.into(), variables };
+        Hole::Function(index_of(&mut self.outline.functions, function))
     }
 
     /// A value that may differ in the next call.

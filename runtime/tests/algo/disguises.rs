@@ -1,9 +1,24 @@
 //! What other vendors' drivers do, played by the one at hand.
 
+use std::process::Command;
+
 use hetero::{Buffer, BufferMut, DeviceVec, ErrorKind, Grid, algo, op};
 
-use crate::drivers::disguised;
+use crate::drivers::{run, within};
 use crate::support::DEVICE;
+
+/// Runs `body` on the default driver, with the trait of `disguise.c` that has this name.
+#[track_caller]
+fn disguised(name: &str, body: impl FnOnce() -> hetero::Result<()>) {
+    let folder = tempfile::tempdir().unwrap();
+    let library = folder.path().join("libdisguise.so");
+    let mut compiler = Command::new("cc");
+    compiler.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/algo/disguise.c"));
+    compiler.args(["-shared", "-fPIC", "-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-o"]);
+    compiler.arg(&library);
+    run(compiler);
+    within(Some(vec![("OPENCL_DYLIB_PATH", library.into()), ("DISGUISE", name.into())]), body);
+}
 
 #[hetero::kernels(
     source = "kernel void measure(global ulong *size) { *size = get_local_size(0); }"

@@ -115,3 +115,10 @@ fn the_first_nan_is_both_the_least_and_the_greatest() {
         }
     }
 }
+
+#[test]
+fn the_least_of_values_with_zeros_of_both_signs_is_the_one_that_sorts_first() {
+    let mut pairs = [(1.0_f32, 0_u32); 64];
+    (pairs[0], pairs[62], pairs[63]) = ((-0.0, 7), (0.0, 5), (-0.0, 6));
+    assert_eq!(both!(a = pairs => algo::min_element(&*a)).0, Some((63, pairs[63])));
+}

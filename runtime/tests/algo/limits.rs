@@ -54,6 +54,27 @@ fn the_limit_for_values_counts_no_key_or_index() {
 }
 
 #[test]
+fn an_op_that_could_overflow_the_stack_is_refused() -> hetero::Result<()> {
+    let row = op!(|i: usize| [i as u64; 2048][i]);
+    let few = op!(|i: usize| row.call(i) + row.call(i) + row.call(i) + row.call(i));
+    let more = op!(|i: usize| few.call(i) + few.call(i) + few.call(i) + few.call(i));
+    let many = op!(|i: usize| more.call(i) + more.call(i) + more.call(i) + more.call(i));
+    let most = op!(|i: usize| many.call(i) + many.call(i) + many.call(i) + many.call(i));
+    let mut sums = DeviceVec::from_elem(&DEVICE, 0, 2)?;
+    algo::tabulate(&mut sums, few)?;
+    let error = algo::tabulate(&mut sums, most).unwrap_err();
+    assert!(error.to_string().contains("the limit is 4194304"), "{error}");
+    assert_eq!(sums.to_vec()?, [0, 4]);
+    Ok(())
+}
+
+#[test]
+fn a_lazy_input_past_the_limit_is_an_error() {
+    let ones = algo::on(&*DEVICE, algo::constant(1_usize, usize::MAX));
+    assert_eq!(algo::reduce(ones, 0, Sum).unwrap_err().kind(), ErrorKind::Length);
+}
+
+#[test]
 fn an_iterator_past_the_limit_is_an_error() -> hetero::Result<()> {
     let error = DeviceVec::from_iter(&DEVICE, 0..usize::MAX).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Length);

@@ -1,7 +1,12 @@
 //! Each name in an op stands for what it does in Rust.
 
+use std::ops::Deref;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use hetero::ops::Number;
-use hetero::{algo, op};
+use hetero::{DeviceVec, ErrorKind, algo, op};
+
+use crate::support::DEVICE;
 
 #[test]
 fn a_macros_names_are_not_those_of_its_caller() {
@@ -89,4 +94,22 @@ fn a_generic_number_has_its_own_methods_in_both_places() {
         both!(a = values => algo::reduce(&*a, values[0], op!(|a: T, b: T| a.min(b)))).0
     }
     assert_eq!(least([2.0_f32, 1.0]), 1.0);
+}
+
+#[test]
+fn a_divisor_that_changes_between_looks_still_faults() -> hetero::Result<()> {
+    struct Flipping(AtomicBool);
+    impl Deref for Flipping {
+        type Target = (u32,);
+
+        fn deref(&self) -> &(u32,) {
+            if self.0.fetch_not(Relaxed) { &(1,) } else { &(0,) }
+        }
+    }
+    static DIVISOR: (Flipping,) = (Flipping(AtomicBool::new(false)),);
+
+    let mut numbers = DeviceVec::from_slice(&DEVICE, &[8_u32])?;
+    let divided = algo::for_each(&mut numbers, op!(|it: u32| it / (*DIVISOR.0).0));
+    assert_eq!(divided.unwrap_err().kind(), ErrorKind::Fault);
+    Ok(())
 }

@@ -131,7 +131,7 @@ fn min_and_max_pass_a_nan_on_from_either_side() {
     }
 
     let mut residuals = [1.0_f32; 1000];
-    residuals[617] = f64::NAN;
+    residuals[617] = f32::NAN;
     for (greatest, _) in in_each_place!(a = residuals => algo::reduce(&*a, 0.0, Max).unwrap()) {
         assert!(greatest.is_nan());
     }

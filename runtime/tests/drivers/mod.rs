@@ -80,16 +80,3 @@ pub fn within(variables: Option<Variables>, body: impl FnOnce() -> hetero::Resul
         rerun(variables, &[std::thread::current().name().unwrap(), "--exact"]);
     }
 }
-
-/// Runs `body` on the default driver, with the trait of `disguise.c` that has this name.
-#[track_caller]
-pub fn disguised(name: &str, body: impl FnOnce() -> hetero::Result<()>) {
-    let folder = tempfile::tempdir().unwrap();
-    let library = folder.path().join("libdisguise.so");
-    let mut compiler = Command::new("cc");
-    compiler.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/drivers/disguise.c"));
-    compiler.args(["-shared", "-fPIC", "-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-o"]);
-    compiler.arg(&library);
-    run(compiler);
-    within(Some(vec![("OPENCL_DYLIB_PATH", library.into()), ("DISGUISE", name.into())]), body);
-}

@@ -3,10 +3,12 @@
 use std::time::Duration;
 use std::{mem, thread};
 
-use hetero::mpi::Any;
-use hetero::{Comm, Result};
+use hetero::mpi::{Any, Wire};
+use hetero::{Comm, ErrorKind, Result};
 
-use crate::support::{Record, TYPED, UNCHECKED, assert_clean, job, on_both_wires, records};
+use crate::support::{
+    Record, TYPED, UNCHECKED, assert_clean, job, on_both_wires, on_wires_that_go_on, records,
+};
 
 const MIB: usize = 1 << 20;
 
@@ -89,7 +91,43 @@ fn a_receive_that_is_posted_already_gets_what_is_given_back(world: &Comm) -> Res
         comm.send_value(7_u8, 0, 0)?;
         while !first.test()? {}
         drop(first);
+        let later = comm.isend([8_u8], 0, 0)?;
         assert_eq!(second.wait()?, [7]);
+        assert_eq!(comm.recv_value::<u8>(0, 0)?, 8);
+        later.wait().map(drop)
+    })
+}
+
+#[hetero::test(ranks = 1, timeout = 30)]
+fn a_request_that_never_started_takes_no_other_with_it(world: &Comm) -> Result<()> {
+    on_both_wires(world, |comm| {
+        let (idle, posted) = (comm.recv_init([0_u8], 0, 0)?, comm.irecv([0_u8], 0, 0)?);
+        drop(idle);
+        comm.send_value(7_u8, 0, 0)?;
+        assert_eq!(posted.wait()?, [7]);
+        Ok(())
+    })
+}
+
+/// The few bytes that a fence takes are in no buffer, so they cannot be given back.
+#[hetero::test]
+fn a_dropped_receive_that_was_just_too_short_gives_back_no_wrong_value(world: &Comm) -> Result<()> {
+    on_wires_that_go_on(world, |comm| {
+        for room in [0, 16] {
+            let sent = vec![7_u8; room + 2];
+            let request = (comm.rank() == 1).then(|| comm.irecv(vec![0_u8; room], 0, 0));
+            if let Some(request) = request {
+                comm.recv_value::<u8>(0, 1)?;
+                drop(request?);
+                match (comm.wire(), comm.recv::<u8>(0, 0)) {
+                    (Wire::Packed, received) => assert_eq!(received?, sent),
+                    (_, Ok(received)) => assert_eq!(received, sent),
+                    (_, Err(error)) => assert_eq!(error.kind(), ErrorKind::Length),
+                }
+            } else {
+                comm.send(&sent, 1, 0).and_then(|()| comm.send_value(0_u8, 1, 1))?;
+            }
+        }
         Ok(())
     })
 }
@@ -112,5 +150,8 @@ fn a_dropped_send_reaches_a_rank_that_comes_long_after_its_sender_has_ended() {
 
 #[test]
 fn a_dropped_typed_send_does_too() {
-    assert_clean(&job(2, &TYPED, |world| send_to_a_late_rank(world)));
+    let mut job = job(2, &TYPED, |world| send_to_a_late_rank(world));
+    let notice = "rank 0: has ended, and waits for a dropped send to be received\n";
+    job.stderr = job.stderr.replace(notice, "");
+    assert_clean(&job);
 }

@@ -3,12 +3,12 @@
 use std::thread;
 use std::time::Duration;
 
-use hetero::mpi::{Any, wait_any};
+use hetero::mpi::{Any, Wire, wait_any};
 use hetero::ops::Sum;
 use hetero::{Comm, Result};
 use hetero_launch::Captured;
 
-use crate::support::{Record, UNCHECKED, assert_clean, assert_says, job, records};
+use crate::support::{Record, TYPED, UNCHECKED, assert_clean, assert_says, job, records};
 
 #[track_caller]
 fn assert_failed(job: &Captured, phrases: &[&str]) {
@@ -61,6 +61,44 @@ fn waits_on_a_communicator_that_the_other_rank_has_dropped_fail() {
         }
         drop(twin);
         world.barrier()
+    }));
+}
+
+#[test]
+fn a_collective_that_a_rank_never_joins_leaves_the_library_whole() {
+    assert_clean(&job(2, &UNCHECKED, |world| {
+        let twin = world.duplicate()?;
+        if world.rank() == 0 {
+            assert_says(&twin.barrier().unwrap_err().to_string(), &["rank 1 has"]);
+        }
+        Ok(())
+    }));
+}
+
+#[test]
+fn one_that_was_to_make_the_hidden_duplicate_ends_the_job() {
+    let job = job(2, &TYPED, |world| {
+        let twin = world.duplicate()?;
+        twin.set_wire(Wire::Packed);
+        if world.rank() == 0 {
+            assert_says(&twin.barrier().unwrap_err().to_string(), &["rank 1 has dropped"]);
+            return Ok(());
+        }
+        drop(twin);
+        world.recv::<u8>(0, 0).map(drop)
+    });
+    assert_failed(&job, &["a rank never joined a collective"]);
+}
+
+#[test]
+fn a_refused_message_on_a_dropped_communicator_does_not_hold_up_the_end() {
+    assert_clean(&job(2, &TYPED, |world| {
+        let twin = world.duplicate()?;
+        match world.rank() {
+            0 => twin.send(&vec![0_u8; 1 << 24], 1, 0)?,
+            _ => assert!(twin.recv_into(&mut [0_u8], 0, 0).is_err()),
+        }
+        Ok(())
     }));
 }
 

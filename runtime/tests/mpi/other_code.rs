@@ -9,7 +9,7 @@ use hetero::mpi::interop::mpi::traits::{
     Communicator, CommunicatorCollectives, Destination, Root, Source,
 };
 use hetero::mpi::interop::{self, lend};
-use hetero::mpi::{Wire, wait_all};
+use hetero::mpi::{Any, Wire, wait_all};
 use hetero::{Comm, Result};
 
 use crate::support::{
@@ -71,6 +71,37 @@ fn a_typed_message_to_a_packed_receive_is_an_error() {
             assert_eq!(lend(world, |lent| lent.process_at_rank(0).receive::<f64>().0), 1.5);
         }
         world.barrier()
+    }));
+}
+
+#[test]
+fn a_lent_message_waits_for_its_own_receive() {
+    assert_clean(&job(2, &UNCHECKED, |world| {
+        if lend(world, |lent| lent.rank()) == 0 {
+            lend(world, |lent| lent.process_at_rank(1).send(&1_u32));
+            thread::sleep(Duration::from_millis(1600));
+            return world.send_value(2_u32, 1, 0);
+        }
+        assert_eq!(world.recv_value::<u32>(0, 0)?, 2);
+        assert_eq!(lend(world, |lent| lent.process_at_rank(0).receive::<u32>().0), 1);
+        Ok(())
+    }));
+}
+
+/// Rank 0 waits for long enough to ask after the other.
+#[test]
+fn a_typed_receive_of_anything_gets_nothing_of_the_packed_wires() {
+    assert_clean(&job(2, &UNCHECKED, |world| {
+        if world.rank() == 0 {
+            world.recv_value::<u8>(1, 0)?;
+            world.set_wire(Wire::Typed);
+            return world.send(&[1_u8, 2, 3], 1, 5);
+        }
+        thread::sleep(Duration::from_millis(1600));
+        world.send_value(0_u8, 0, 0)?;
+        world.set_wire(Wire::Typed);
+        assert_eq!(world.recv::<u8>(0, Any)?, [1, 2, 3]);
+        Ok(())
     }));
 }
 

@@ -19,6 +19,13 @@ mod older {
     pub struct Cell(u32, i32);
 }
 
+mod roomier {
+    #[hetero::datatype]
+    #[derive(Debug, Default)]
+    #[repr(align(16))]
+    pub struct Cell(u32, u32);
+}
+
 #[test]
 fn a_message_of_another_type_names_both() {
     const LENS: [usize; 4] = [0, 1, 2000, 100_000];
@@ -42,7 +49,11 @@ fn a_message_of_another_type_names_both() {
             assert_fails(inbox.start()?.wait(), Mismatch, &both);
             assert!(cells.iter().chain(inbox.buffer()).all(|it| (it.0, it.1) == (7, 7)));
         }
-        assert_fails(world.recv::<Cell>(0, 4), Mismatch, &["`Cell`, which has other fields"]);
+        assert_fails(
+            world.recv::<Cell>(0, 4),
+            Mismatch,
+            &["`Cell`, which is defined in another way"],
+        );
         Ok(())
     }));
 }
@@ -75,4 +86,17 @@ fn a_collective_of_another_type_names_both() {
         }
         world.barrier()
     }));
+}
+
+/// One of the two would move whole shares, and the other pieces.
+#[hetero::test]
+fn one_type_in_two_layouts_is_moved_or_refused(world: &hetero::Comm) -> hetero::Result<()> {
+    fn each<T: hetero::Datatype + Default>(world: &hetero::Comm) -> hetero::Result<()> {
+        let data = vec![T::default(); 200_000];
+        let swapped = world.all_to_all_into(&data, &mut data.clone());
+        assert_fails(swapped, Mismatch, &["defined in another way"]);
+        assert_eq!(world.all_gather(&data)?.len(), 400_000);
+        Ok(())
+    }
+    if world.rank() == 0 { each::<Cell>(world) } else { each::<roomier::Cell>(world) }
 }

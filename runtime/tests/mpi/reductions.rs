@@ -1,6 +1,7 @@
 //! Reductions and scans.
 
 use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use hetero::mpi::Wire;
 use hetero::ops::{BitAnd, BitOr, BitXor, Max, Min, Product, Reduction, Sum};
@@ -113,4 +114,15 @@ fn long_buffers_of_numbers_are_reduced(world: &Comm) -> Result<()> {
 #[should_panic(expected = "panicked: no way to combine")]
 fn a_panic_in_a_closure_passes_through_the_library(world: &Comm) -> Result<()> {
     world.all_reduce(1, |_: i32, _: i32| panic!("no way to combine")).map(drop)
+}
+
+#[hetero::test(ranks = [2, 4])]
+fn a_panic_that_is_caught_gives_no_rank_a_wrong_result(world: &Comm) -> Result<()> {
+    for len in [1, 100_000] {
+        let (mut counts, rank) = (vec![1_u32; len], world.rank());
+        let sum = |a: u32, b: u32| if rank == 0 { resume_unwind(Box::new(())) } else { a + b };
+        let outcome = catch_unwind(AssertUnwindSafe(|| world.all_reduce_each(&mut counts, sum)));
+        assert!(!matches!(outcome, Ok(Ok(()))) || counts == vec![world.size() as u32; len]);
+    }
+    world.barrier()
 }

@@ -106,7 +106,10 @@ impl<'a> Inputs<'a> {
         &self,
         compiler: &Compiler<'tu>,
     ) -> Result<(FlatSource, TranslationUnit<'tu>), String> {
-        for definition in self.arguments.defined_by_options() {
+        for option in &self.arguments.options {
+            // Drivers take quotes out as a shell would.
+            let option = option.replace(['"', '\'', '\\'], "");
+            let definition = option.trim_start_matches("-D");
             Lexed::new(compiler, definition)?.check("<options>", definition)?;
         }
         let mut flat = flatten::flatten(compiler, &self.root, &self.pieces, &self.dirs)?;

@@ -120,10 +120,16 @@ impl Checker {
     }
 
     fn arm(&mut self, arm: &syn::Arm) -> Arm {
-        self.in_scope(|this| Arm {
-            pattern: this.refutable(&arm.pat),
-            guard: arm.guard.as_ref().map(|(_, guard)| this.value(guard)),
-            body: this.expr(&arm.body),
+        self.in_scope(|this| {
+            let (alternatives, frozen) = (this.alternatives, this.frozen);
+            let pattern = this.refutable(&arm.pat);
+            // Rust runs a guard once for each alternative that matches.
+            if this.alternatives > alternatives {
+                this.frozen = this.variables;
+            }
+            let guard = arm.guard.as_ref().map(|(_, guard)| this.value(guard));
+            this.frozen = frozen;
+            Arm { pattern, guard, body: this.expr(&arm.body) }
         })
     }
 

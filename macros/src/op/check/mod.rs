@@ -9,8 +9,10 @@ mod values;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{ExprClosure, FnArg, ItemFn, Member, Pat, ReturnType, Type};
 
@@ -77,6 +79,10 @@ struct Checker {
     captured: HashMap<String, usize>,
     assumptions: Vec<Assumption>,
     assumed_fields: HashSet<(Slot, Vec<Member>)>,
+    /// The variables up to this number cannot be assigned, since this code may run several times.
+    frozen: usize,
+    /// How many patterns with `|` there have been.
+    alternatives: usize,
     errors: Errors,
 }
 
@@ -145,10 +151,12 @@ impl Checker {
         let mut in_attribute = false;
         for token in tokens {
             if let TokenTree::Group(group) = &token {
-                match group.stream().into_iter().next() {
-                    Some(TokenTree::Ident(name))
-                        if in_attribute && (name == "cfg" || name == "cfg_attr") =>
-                    {
+                let first = |input: ParseStream| {
+                    Ident::parse_any(input)
+                        .and_then(|it| input.parse::<TokenStream>().map(|_| it.unraw()))
+                };
+                match in_attribute.then(|| first.parse2(group.stream())) {
+                    Some(Ok(name)) if name == "cfg" || name == "cfg_attr" => {
                         self.errors.add(group, format!("`#[{name}]` must be outside of an op"));
                     }
                     _ => self.refuse_cfg(group.stream()),

@@ -82,7 +82,10 @@ impl Checker {
                 ];
             }
             Pat::Paren(inner) => return self.cases(&inner.pat),
-            Pat::Or(or) => return or.cases.iter().flat_map(|case| self.cases(case)).collect(),
+            Pat::Or(or) => {
+                self.alternatives += 1;
+                return or.cases.iter().flat_map(|case| self.cases(case)).collect();
+            }
             Pat::Rest(_) => "write a `_` for each element here",
             Pat::Reference(_) => "an op has no references: remove the `&`",
             _ => "an op joins only constants and ranges with `|`, and has no macros",

@@ -55,10 +55,12 @@ impl Checker {
 
     pub(super) fn target(&mut self, expr: &Expr) -> Place {
         let place = self.place(expr);
-        if !matches!(place.root, Root::Variable(..)) {
-            let message = "an op can assign only to one of its own variables: return the new value";
-            self.errors.add(expr, message);
-        }
+        let problem = match place.root {
+            Root::Variable(number, _) if number > self.frozen => return place,
+            Root::Variable(..) => "a guard after `|` may run several times: assign in the arm",
+            _ => "an op can assign only to one of its own variables: return the new value",
+        };
+        self.errors.add(expr, problem);
         place
     }
 

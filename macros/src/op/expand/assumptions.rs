@@ -32,7 +32,7 @@ pub fn confirm(assumption: &Assumption) -> TokenStream {
         Assumption::NumberFunction { ty, name, arguments, result } => {
             let same = runtime("same_function", name.span());
             generated!(name.span() =>
-                #result.tie(#same(<#ty>::#name, #ty::#name)(#(#arguments.imagine()),*));
+                #result.tie(#same(<::core::primitive::#ty>::#name, #ty::#name)(#(#arguments.imagine()),*));
             )
         }
         Assumption::InherentMethod(name, receiver) => {

@@ -31,9 +31,8 @@ pub fn op(function: &Function) -> TokenStream {
         let __hetero_host = ::hetero::__private::op::on_host(#[inline(always)] #on_host);
         let __hetero_device = move |__hetero_source: &mut ::hetero::__private::op::Source| {
             #(#groups)*
-            if false {
-                #(#assumptions)*
-            }
+            // Each has its own branch, since rustc checks no borrows after one that diverges.
+            #(if false { #assumptions })*
             #description
         };
         unsafe { ::hetero::__private::op::op(__hetero_host, __hetero_device) }

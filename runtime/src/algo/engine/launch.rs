@@ -7,6 +7,7 @@ use crate::algo::input::At;
 use crate::algo::input::cells::Cells;
 use crate::device::kernel::{Argument, Recipe};
 use crate::device::{Handle, Scratch};
+use crate::error::ensure;
 use crate::ops::Function;
 use crate::ops::fault::{Cause, Fault};
 use crate::ops::source::{Hole, Outline, Parameter, Source};
@@ -86,6 +87,8 @@ impl<'a> Launch<'a> {
 
     /// Follows the last function.
     pub fn tune<T>(&mut self) -> Result<Tuning> {
+        let (len, most) = (self.len, isize::MAX as usize);
+        ensure!(len <= most, Length, "there are {len} elements, but a device takes at most {most}");
         let holes = self.source.outline.functions.iter().flat_map(|function| &function.holes);
         let mut largest = 0;
         for hole in holes {

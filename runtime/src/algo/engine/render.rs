@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::tuning::Shape;
+use super::tuning::{Shape, check_stack};
 use super::types::Types;
 use crate::Device;
 use crate::device::kernel::Recipe;
@@ -18,6 +18,7 @@ pub(super) fn program(
     shape: Shape,
     kernels: &str,
 ) -> Result<String> {
+    check_stack(&recipe.outline.functions)?;
     let mut types = Types::default();
     let mut text = parameters(&recipe.outline.parameters, &mut types);
     for (name, hole) in &recipe.defines {

@@ -5,12 +5,37 @@ use std::sync::LazyLock;
 use super::tree::LEAF;
 use crate::datatype::{self, Layout};
 use crate::device::Limits;
-use crate::error::{Result, error};
+use crate::error::{Result, ensure, error};
 use crate::host::settings;
+use crate::ops::source::{Hole, Template};
 use crate::{Device, DeviceKind};
 
 /// Work-items keep values on small stacks.
 const LARGEST_VALUE: usize = 16 << 10;
+/// A CPU's threads have a few times this, and drivers do not look whether a kernel fits.
+const LARGEST_STACK: usize = 4 << 20;
+
+/// Checks the room that the variables of one op could take, with those of all that it calls.
+pub(super) fn check_stack(functions: &[Template]) -> Result<()> {
+    let mut stacks: Vec<usize> = Vec::new();
+    for Template { holes, variables, .. } in functions {
+        let own = variables.iter().map(|&index| &holes[index]);
+        let calls = holes.iter().filter(|it| matches!(it, Hole::Function(_)));
+        let sizes = own.chain(calls).map(|hole| match *hole {
+            Hole::Type(layout) => layout.size,
+            Hole::Function(callee) => stacks[callee],
+            _ => 0,
+        });
+        let stack = sizes.sum();
+        ensure!(
+            stack <= LARGEST_STACK,
+            InvalidInput,
+            "the values of an op and of its calls add up to {stack} bytes, but on a device the limit is {LARGEST_STACK}"
+        );
+        stacks.push(stack);
+    }
+    Ok(())
+}
 
 /// The size of a value that an op handles. In a tuple each part has the limit to itself, since
 /// algorithms put elements together with keys, indices and each other.

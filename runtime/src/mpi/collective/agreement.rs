@@ -4,20 +4,19 @@ use std::any::Any;
 use std::panic;
 
 use super::disagreement::{self, Note};
-use super::exchange::{DISAGREED, Merge, Summary, join};
+use super::exchange::{DISAGREED, Key, Merge, Summary, join};
 use crate::datatype::{Datatype, Layout, mix, pack};
 use crate::error::{ErrorKind, Result, ensure};
 use crate::mpi::call::Call;
 use crate::mpi::sys::RawComm;
 use crate::mpi::wire::channel::Channel;
-use crate::mpi::wire::label::fingerprint;
-use crate::mpi::wire::label::{read_words, write_words};
+use crate::mpi::wire::label::{fingerprint, read_words, write_words};
 use crate::mpi::wire::staging::Staging;
 use crate::mpi::{Comm, Wire};
 use crate::ops::Builtin;
 
-/// The key of a rank that has ended. Those of calls are odd.
-const ENDED: u64 = 2;
+/// The key of a rank that has ended. Those of calls start with an odd word.
+const ENDED: Key = [2, 0];
 
 /// All that the ranks must agree on, but for lengths.
 #[derive(Clone, Copy)]
@@ -30,14 +29,17 @@ pub struct Terms {
     pub op: Option<Builtin>,
     /// Whether other code can match the call, which then goes without an exchange.
     pub is_open: bool,
+    /// Whether the elements need no packing, in a call whose steps depend on that.
+    pub is_in_place: bool,
 }
 
 impl Terms {
+    /// A hash of all that decides the call's steps and sizes. It leaves out the type's fingerprint,
+    /// which a program could choose so as to make two keys equal.
     #[inline(always)]
     pub fn key(self) -> u64 {
         let words = [
-            self.wire as u64,
-            fingerprint(self.element),
+            self.wire as u64 | u64::from(self.is_in_place) << 1,
             self.element.packed_size as u64,
             self.root.map_or(0, |root| !root as u64),
             self.op.map_or(0, |op| op as u64 + 1),
@@ -68,7 +70,7 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn terms<T: Datatype>(self, root: Option<usize>) -> Terms {
         let (name, wire) = (self.name, self.comm.wire());
-        Terms { name, wire, element: T::LAYOUT, root, op: None, is_open: false }
+        Terms { name, wire, element: T::LAYOUT, root, op: None, is_open: false, is_in_place: false }
     }
 
     /// Runs `body` as a collective on `T`s.
@@ -145,7 +147,7 @@ impl Collective<'_> {
             data.set_len(len + values.len() * T::LAYOUT.packed_size);
             pack::pack(values, &mut data[len..]);
         }
-        let key = mix(self.terms.key(), channel.unchecked.get()) | 1;
+        let key = [self.terms.key() | 1, fingerprint(self.terms.element) ^ channel.unchecked.get()];
         let mut summary = Summary { key, least: number, most: number, data };
         self.stage = Stage::Within;
         summary.exchange(channel, false, merge)?;
@@ -194,7 +196,8 @@ impl Collective<'_> {
     pub fn open(&self) -> Option<RawComm> {
         let channel = &self.comm.channel;
         if self.terms.is_open && !self.comm.trusts_ranks.get() {
-            channel.unchecked.set(mix(channel.unchecked.get(), self.terms.key()));
+            let key = self.terms.key() ^ fingerprint(self.terms.element);
+            channel.unchecked.set(mix(channel.unchecked.get(), key));
         }
         self.terms.is_open.then(|| channel.live())
     }

@@ -1,6 +1,6 @@
 //! From each rank to each.
 
-use std::mem::MaybeUninit;
+use std::mem::{ManuallyDrop, MaybeUninit};
 
 use super::agreement::Collective;
 use super::exchange::{join, room_to_join};
@@ -79,6 +79,7 @@ fn swap<T: Datatype>(call: &mut Collective, from: &[T], to: &mut [MaybeUninit<T>
     // If they are few, every rank is shown all shares but those that ranks keep.
     let is_short = bytes * (ranks - 1) <= room_to_join(ranks);
     let shown = if is_short { [&from[..own.start], &from[own.end..]] } else { [&[][..]; 2] };
+    call.terms.is_in_place = lands_in_place::<T>();
     let all = call.merge(from.len(), &shown, join)?;
     call.check_lens(&all, from.len())?;
     if !is_short && lands_in_place::<T>() {
@@ -107,7 +108,8 @@ fn swap_in_pieces<T: Datatype>(
 ) -> Result<()> {
     let (size, ranks) = (packed_size::<T>(), call.comm.size());
     let piece = (PIECE / ranks).max(LEAST_PIECE).div_ceil(size).min(share);
-    let mut staging = call.comm.session().pool.take(2 * piece * size * ranks)?;
+    // A collective that fails can leave receives posted.
+    let mut staging = ManuallyDrop::new(call.comm.session().pool.take(2 * piece * size * ranks)?);
     let (sent, received) = staging.split_at_mut(piece * size * ranks);
     // The other ranks go on after an invalid piece, so this one must too.
     let mut outcome = Ok(());
@@ -122,6 +124,7 @@ fn swap_in_pieces<T: Datatype>(
         let unpack = |rank| pack::unpack(&received[bytes(rank)], &mut to[elements(rank)]);
         outcome = outcome.and_then(|()| others(call).try_for_each(unpack));
     }
+    drop(ManuallyDrop::into_inner(staging));
     outcome
 }
 

@@ -60,10 +60,15 @@ impl<'a, T: Datatype, Op: Reduction<T>> Combiner<'a, T, Op> {
             }
             Ok(())
         };
-        if let Ok(Ok(())) = self.outcome {
+        if !self.has_failed() {
             self.outcome = panic::catch_unwind(AssertUnwindSafe(merge));
         }
-        matches!(self.outcome, Ok(Ok(())))
+        !self.has_failed()
+    }
+
+    #[inline(always)]
+    pub fn has_failed(&self) -> bool {
+        !matches!(self.outcome, Ok(Ok(())))
     }
 
     #[inline(always)]

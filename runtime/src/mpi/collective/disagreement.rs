@@ -1,13 +1,13 @@
 //! Once the ranks know that they differ, they tell each other how, in words.
 
 use super::agreement::Terms;
+use crate::datatype::mix;
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::mpi::Wire;
 use crate::mpi::sys::Region;
 use crate::mpi::sys::collective::{self, Pattern};
 use crate::mpi::wire::channel::Channel;
-use crate::mpi::wire::label::fingerprint;
-use crate::mpi::wire::label::hint;
+use crate::mpi::wire::label::{fingerprint, hint};
 
 /// The kinds that a rank's failure can have on the others. Any other would put them out of step.
 const KINDS: [ErrorKind; 3] = [ErrorKind::InvalidInput, ErrorKind::Length, ErrorKind::InvalidData];
@@ -51,12 +51,15 @@ impl Note {
     pub const ENDED: Self =
         Self { element_hash: 0, state: HAS_ENDED, call: Text::EMPTY, element: Text::EMPTY };
 
-    pub fn of(Terms { name, wire, element, root, op, .. }: Terms) -> Self {
+    pub fn of(Terms { name, wire, element, root, op, is_in_place, .. }: Terms) -> Self {
         let root = root.map(|root| format!(" with root {root}")).unwrap_or_default();
         let op = op.map(|op| format!(" with the op `{op:?}`")).unwrap_or_default();
         let wire = if wire == Wire::Typed { " on the typed wire" } else { "" };
         Self {
-            element_hash: fingerprint(element) ^ element.packed_size as u64,
+            element_hash: mix(
+                fingerprint(element),
+                (element.packed_size as u64) << 1 | u64::from(is_in_place),
+            ),
             state: IN_CALL,
             call: Text::new(&format!("`{name}`{root}{op}{wire}")),
             element: Text::new(&element.name()),

@@ -17,15 +17,17 @@ use crate::mpi::wire::label::{read_words, write_words};
 use crate::mpi::wire::letter::Letter;
 use crate::mpi::wire::staging::Staging;
 
+/// Hashes of a call, and of its type.
+pub type Key = [u64; 2];
+
 /// The key of ranks that differ. No call has it.
-pub const DISAGREED: u64 = 0;
+pub const DISAGREED: Key = [0; 2];
 /// The bytes that follow a summary's data.
-const HEAD: usize = 24;
+const HEAD: usize = 32;
 
 /// What a run of ranks has to say.
 pub struct Summary {
-    /// A hash of their call.
-    pub key: u64,
+    pub key: Key,
     /// The range of a number that each gives.
     pub least: usize,
     pub most: usize,
@@ -85,7 +87,8 @@ impl Summary {
             let letter = self.swap(channel, comm, source, targets, check_hope)?;
             let (theirs, head) =
                 letter.short_bytes().split_at(letter.arrival.bytes.saturating_sub(HEAD));
-            let [key, least, most] = read_words(head).ok_or_else(|| foreign(letter.arrival))?;
+            let [key @ .., least, most]: [u64; 4] =
+                read_words(head).ok_or_else(|| foreign(letter.arrival))?;
             (self.least, self.most) = (self.least.min(least as _), self.most.max(most as _));
             if key == self.key && key != DISAGREED {
                 merge(&mut self.data, theirs, source < channel.rank);
@@ -110,7 +113,8 @@ impl Summary {
         let (session, len) = (channel.session, self.data.len());
         let envelope = |rank| Envelope { comm, rank: Some(rank), tag: Some(0) };
         self.data.set_len(len + HEAD);
-        write_words([self.key, self.least as u64, self.most as u64], &mut self.data[len..]);
+        let head = [self.key[0], self.key[1], self.least as u64, self.most as u64];
+        write_words(head, &mut self.data[len..]);
         let ours = Region::bytes(self.data.start(), len + HEAD);
         let swap = || {
             let mut sends = <[RawRequest; 2]>::default();

@@ -18,6 +18,7 @@ use crate::{BufferMut, Datatype};
 
 /// Longer buffers go in pieces of about this many bytes, which keeps the staging in cache.
 const PIECE: usize = 1 << 21;
+const UNCOMBINED: &str = "a rank could not combine the values";
 
 impl Comm {
     /// Gives every rank the `value`s of all, combined by `op` (`MPI_Allreduce`).
@@ -163,7 +164,7 @@ fn reduce_short<T: Datatype, Op: Reduction<T>>(
         }
     })?;
     call.check_lens(&all, len)?;
-    ensure!(all.data.len() == bytes, InvalidData, "a rank could not combine the values");
+    ensure!(all.data.len() == bytes, InvalidData, "{UNCOMBINED}");
 
     let mut result = all.data;
     match (scope, before) {
@@ -229,6 +230,10 @@ fn reduce_long<T: Datatype, Op: Reduction<T>>(
             outcome =
                 unsafe { piece.overwrite(piece.len(), |to| pack::unpack(&staging[second..], to)) };
         }
+    }
+    // Only a closure can fail, and the library has then passed on values that it did not combine.
+    if Op::BUILTIN.is_none() {
+        ensure!(call.agree(combiner.has_failed().into())?.most == 0, InvalidData, "{UNCOMBINED}");
     }
     outcome
 }

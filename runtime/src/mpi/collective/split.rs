@@ -45,6 +45,11 @@ fn derive<'a>(
     let (session, wire) = (call.comm.session(), call.comm.wire());
     call.open_if::<(), _>(wire == Wire::Typed, None, |call| {
         let parent = call.open().map_or_else(|| call.agree(0).map(|_| call.hidden()), Ok)?;
-        Ok(OwnedComm::new(Comm::ours(session, make(parent)?, wire)?, true))
+        let comm = OwnedComm::new(Comm::ours(session, make(parent)?, wire)?, true);
+        if wire == Wire::Packed {
+            // All its ranks are here, and none of them can have made another call on it.
+            comm.channel.make_hidden(|| Ok(()))?;
+        }
+        Ok(comm)
     })
 }

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, Write};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
@@ -28,6 +29,8 @@ pub struct Ledger {
     /// The first letter that nothing received, and how many there are.
     unreceived: RefCell<Option<(String, usize)>>,
     has_ended: Cell<bool>,
+    /// Whether the library has a collective that will never end, after which it cannot free anything.
+    pub is_stuck: Cell<bool>,
 }
 
 #[derive(Default)]
@@ -99,6 +102,11 @@ pub fn finish(session: &'static Session) {
 
 fn settle(session: &'static Session) -> Result<()> {
     let (ledger, channels) = (&session.ledger, session.channels());
+    ensure!(
+        !ledger.is_stuck.get(),
+        Mismatch,
+        "MPI cannot end, since a rank never joined a collective"
+    );
     let check_received = || {
         let Some((first, count)) = ledger.unreceived.take() else { return Ok(()) };
         let more = if count > 1 { format!(", and {} more", count - 1) } else { String::new() };
@@ -107,11 +115,7 @@ fn settle(session: &'static Session) -> Result<()> {
     // Ranks that do not use hetero would never join in.
     let world = channels.iter().find(|it| it.raw() == Some(communicator::world()));
     let Some(world) = world.filter(|it| it.is_packed.get() || it.hidden().is_some()) else {
-        channels.iter().try_for_each(|channel| channel.sweep())?;
-        while channels.iter().any(|channel| channel.mailbox.is_filling()) {
-            channels.iter().try_for_each(|channel| channel.sweep())?;
-        }
-        return check_received();
+        return settle_alone(session, &channels).and_then(|()| check_received());
     };
 
     sum_at_end(world, [0; 5])?;
@@ -140,6 +144,27 @@ fn settle(session: &'static Session) -> Result<()> {
             ensure!(letters <= 0, Mismatch, "a message was never received, as {why}");
             return Ok(());
         }
+    }
+}
+
+/// With no way to ask the other ranks, this one waits until its own messages have moved.
+fn settle_alone(session: &Session, channels: &[Rc<Channel>]) -> Result<()> {
+    let mut notice = Some(Instant::now() + GRACE);
+    loop {
+        channels.iter().try_for_each(|channel| channel.sweep())?;
+        let is_sending = session.parking.free_finished() > 0
+            && !environment::sends_while_ending()
+            && session.ledger.unreceived.borrow().is_none();
+        if !is_sending && !channels.iter().any(|channel| channel.mailbox.is_filling()) {
+            return Ok(());
+        }
+        if notice.take_if(|due| is_sending && *due < Instant::now()).is_some() {
+            eprintln!(
+                "rank {}: has ended, and waits for a dropped send to be received",
+                session.rank
+            );
+        }
+        thread::yield_now();
     }
 }
 

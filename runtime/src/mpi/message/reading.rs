@@ -129,7 +129,7 @@ fn listener(comm: &Comm) -> Option<&Channel> {
 pub(super) fn check_hope(channel: &Channel, wire: Wire, from: Envelope) -> Result<()> {
     // A message of other code is no sign of a mistake where other code may yet receive it.
     if wire == Wire::Packed
-        && (from.tag.is_some() || !channel.is_lent.get())
+        && !channel.is_lent.get()
         && let Some(message::Arrival { source, tag, .. }) = message::probe(from)?
     {
         ensure!(

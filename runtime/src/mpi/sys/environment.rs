@@ -8,6 +8,9 @@ use mpi::ffi;
 use super::{RawComm, call, communicator};
 use crate::error::{Result, ensure};
 
+/// Their handles are integers, and Open MPI's are pointers.
+const IS_MPICH_KIN: bool = size_of::<RawComm>() == size_of::<c_int>();
+
 /// Starts MPI for the calling thread. Other threads may run, but must not call it.
 pub fn initialize() -> Result<()> {
     let (mut started, mut provided) = (0, 0);
@@ -31,6 +34,11 @@ pub fn initialize() -> Result<()> {
 pub unsafe fn finalize() -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe { call!(MPI_Finalize()) }
+}
+
+/// Whether [`finalize`] goes on with sends until all ranks have called it.
+pub fn sends_while_ending() -> bool {
+    !IS_MPICH_KIN
 }
 
 /// Ends every rank of the job.
@@ -106,7 +114,7 @@ pub fn transport() -> Transport {
         _version: [c_int; 3],
         name: [u8; 64],
     }
-    if size_of::<RawComm>() == size_of::<c_int>() {
+    if IS_MPICH_KIN {
         return Transport::Truncates;
     }
     // SAFETY: where the symbol exists it is such a struct, which is constant once MPI has started.

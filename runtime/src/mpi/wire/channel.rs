@@ -7,8 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::SHORT;
 use super::dispatch::Dispatch;
-use super::label::fingerprint;
-use super::label::{Kind, Label};
+use super::label::{Kind, Label, fingerprint};
 use super::mailbox::Mailbox;
 use crate::Datatype;
 use crate::error::{Result, error};
@@ -33,7 +32,7 @@ pub struct Channel {
     pub is_lent: Cell<bool>,
     /// Whether the program has dropped it.
     pub is_left: Cell<bool>,
-    /// A duplicate that no other code can reach, made by the first collective that needs it.
+    /// A duplicate that no other code can reach.
     hidden: RefCell<Option<Duplicate>>,
     pub mailbox: Mailbox,
     pub presence: Presence,
@@ -96,15 +95,16 @@ impl Channel {
         self.hidden.borrow().as_ref()?.get()
     }
 
-    /// Waits for all ranks to make the hidden duplicate. This is not done at start-up, since the
-    /// program may yet choose the typed wire for ranks that would never make the call.
+    /// Waits for all ranks to make the hidden duplicate. The world's is left to its first collective,
+    /// since the program may yet choose the typed wire for ranks that would never make the call.
     #[cold]
     pub fn make_hidden(&self, check_hope: impl FnMut() -> Result<()>) -> Result<RawComm> {
         if self.hidden.borrow().is_none() {
             *self.hidden.borrow_mut() = Some(Duplicate::start(self.raw)?);
         }
         let ready = || self.hidden.borrow_mut().as_mut().map_or(Ok(None), Duplicate::poll);
-        let hidden = self.session.wait(None, ready, check_hope)?;
+        let hidden = self.session.wait(None, ready, check_hope);
+        let hidden = hidden.inspect_err(|_| self.session.ledger.is_stuck.set(true))?;
         self.forget_questions().map(|()| hidden)
     }
 
@@ -155,7 +155,8 @@ impl Channel {
     fn free(&self) {
         let _ = self.sweep();
         self.mailbox.close_inbox();
-        if let Some(raw) = self.raw().filter(|_| self.is_left.get()) {
+        let is_stuck = self.session.ledger.is_stuck.get();
+        if let Some(raw) = self.raw().filter(|_| self.is_left.get() && !is_stuck) {
             // Some libraries run their callbacks only when the last request is over.
             self.is_freed.store(true, Ordering::Release);
             // SAFETY: no `Comm` has the handle any more, and the flag keeps the session from it.

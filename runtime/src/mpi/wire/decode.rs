@@ -18,7 +18,10 @@ impl Letter {
     #[inline(always)]
     pub fn check<T: Datatype>(&self, session: &Session, room: usize) -> Result<Status> {
         let (Arrival { source, tag, bytes, is_cut }, size) = (self.arrival, packed_size::<T>());
-        let is_ours = self.fingerprint.is_none_or(|it| it == const { fingerprint(T::LAYOUT) });
+        let is_ours = match self.fingerprint {
+            Some(theirs) => theirs == const { fingerprint(T::LAYOUT) },
+            None => !session.tags.is_reserved(tag),
+        };
         match is_ours && !is_cut && bytes % size == 0 && bytes / size <= room {
             true => Ok(Status { source: Some(source), tag, len: bytes / size }),
             false => Err(self.misfit(session, T::LAYOUT, room)),
@@ -36,6 +39,9 @@ impl Letter {
                 Mismatch,
                 "rank {source} sent `{theirs}` with tag {tag}, but this rank receives `{name}`{hint}"
             );
+        }
+        if self.fingerprint.is_none() && session.tags.is_reserved(tag) {
+            return error!(Mismatch, "rank {source} is on the packed wire, but this rank is not");
         }
         // Only some libraries tell the size of a message that they have cut.
         let count = if is_cut && bytes / size <= room {

@@ -4,8 +4,7 @@ use std::any::Any;
 use std::{mem, slice};
 
 use super::channel::Channel;
-use super::label::fingerprint;
-use super::label::{Extent, Kind, Label, write_words};
+use super::label::{Extent, Kind, Label, fingerprint, write_words};
 use super::mailbox::Offer;
 use super::staging::Staging;
 use super::{SHORT, Wire, derived, packed_size};

@@ -109,7 +109,7 @@ impl Names {
 
 /// Explains a mismatch that two names do not.
 pub fn hint(theirs: &str, ours: &str) -> &'static str {
-    if theirs == ours { ", which has other fields" } else { "" }
+    if theirs == ours { ", which is defined in another way" } else { "" }
 }
 
 /// An array matches its elements, as it does in MPI.

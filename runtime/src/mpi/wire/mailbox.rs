@@ -22,7 +22,9 @@ pub struct Mailbox {
     /// Numbers letters and claims, which keeps both queues sorted.
     serial: Cell<u64>,
     unclaimed: RefCell<VecDeque<Box<Letter>>>,
-    posted: RefCell<VecDeque<Rc<Claim>>>,
+    pub posted: Claims,
+    /// Claims on the typed wire, whose receives are posted to MPI.
+    pub typed: Claims,
     /// Claims whose letters still lack pieces.
     filling: RefCell<Vec<Rc<Claim>>>,
     streams: RefCell<HashMap<usize, Stream>>,
@@ -44,7 +46,8 @@ impl Mailbox {
             inbox: RefCell::default(),
             serial: Cell::new(0),
             unclaimed: RefCell::new(VecDeque::with_capacity(ROOM)),
-            posted: RefCell::new(VecDeque::with_capacity(ROOM)),
+            posted: Claims::new(),
+            typed: Claims::new(),
             filling: RefCell::new(Vec::with_capacity(ROOM)),
             streams: RefCell::new(HashMap::with_capacity(ROOM)),
             promised: RefCell::new(Vec::with_capacity(ROOM)),
@@ -59,7 +62,7 @@ impl Mailbox {
 
     #[inline]
     pub fn is_busy(&self) -> bool {
-        !self.posted.borrow().is_empty()
+        !self.posted.0.borrow().is_empty()
             || self.is_filling()
             || self.has_promised()
             || matches!(*self.offer.borrow(), Offer::Open { .. })
@@ -79,9 +82,10 @@ impl Mailbox {
     #[inline]
     pub fn serve(&self, channel: &Channel) -> Result<bool> {
         let mut has_moved = false;
-        let Some(comm) = channel.raw() else { return Ok(false) };
-        let from = Envelope { comm, rank: None, tag: Some(channel.session.tags.label) };
-        if let Some(letter) = self.inbox.borrow_mut().poll(channel.session, from)? {
+        let from = |comm| Envelope { comm, rank: None, tag: Some(channel.session.tags.label) };
+        if let Some(from) = channel.raw().map(from)
+            && let Some(letter) = self.inbox.borrow_mut().poll(channel.session, from)?
+        {
             self.take_in(channel, letter)?;
             has_moved = true;
         }
@@ -168,10 +172,11 @@ impl Mailbox {
     /// Hands a letter to the first claim that wants it, or keeps it in its place among the others.
     #[inline(always)]
     pub fn deliver(&self, channel: &Channel, mut letter: Box<Letter>) {
-        let mut posted = self.posted.borrow_mut();
-        let index = posted.iter().position(|claim| claim.wants(&letter));
-        if let Some(claim) = index.and_then(|index| remove(&mut posted, index)) {
-            return self.fill(channel, claim, letter);
+        let claims = if letter.fingerprint.is_some() { &self.posted } else { &self.typed };
+        while let Some(claim) = claims.take_for(&letter) {
+            if claim.recall(channel) {
+                return self.fill(channel, claim, letter);
+            }
         }
         let mut unclaimed = self.unclaimed.borrow_mut();
         if unclaimed.len() >= ROOM {
@@ -206,21 +211,37 @@ impl Mailbox {
         remove(&mut unclaimed, seen + index)
     }
 
-    #[inline]
-    pub fn post(&self, claim: Rc<Claim>) {
-        claim.serial.set(self.next_serial());
-        self.posted.borrow_mut().push_back(claim);
-    }
-
-    pub fn unpost(&self, claim: &Rc<Claim>) {
-        let mut posted = self.posted.borrow_mut();
-        if let Ok(index) = posted.binary_search_by_key(&claim.serial.get(), |it| it.serial.get()) {
-            posted.remove(index);
-        }
-    }
-
     pub fn close_inbox(&self) {
         self.inbox.take();
+    }
+}
+
+/// Claims that wait for a letter, in the order of their serials.
+pub struct Claims(RefCell<VecDeque<Rc<Claim>>>);
+
+impl Claims {
+    fn new() -> Self {
+        Self(RefCell::new(VecDeque::with_capacity(ROOM)))
+    }
+
+    #[inline]
+    pub fn push(&self, claim: Rc<Claim>) {
+        self.0.borrow_mut().push_back(claim);
+    }
+
+    #[inline(always)]
+    fn take_for(&self, letter: &Letter) -> Option<Rc<Claim>> {
+        let mut claims = self.0.borrow_mut();
+        let index = claims.iter().position(|claim| claim.wants(letter))?;
+        remove(&mut claims, index)
+    }
+
+    pub fn remove(&self, claim: &Rc<Claim>) {
+        let mut claims = self.0.borrow_mut();
+        let index = claims.partition_point(|it| it.serial.get() < claim.serial.get());
+        if claims.get(index).is_some_and(|it| Rc::ptr_eq(it, claim)) {
+            remove(&mut claims, index);
+        }
     }
 }
 

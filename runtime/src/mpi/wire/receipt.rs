@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell, RefMut};
+use std::mem;
 use std::ptr::null_mut;
 use std::rc::Rc;
 
@@ -24,6 +25,8 @@ pub struct Claim {
     /// The bytes where a letter of that type may land.
     room: Region,
     letter: RefCell<Option<Result<Box<Letter>>>>,
+    /// On the typed wire, the receive that MPI has.
+    request: RefCell<RawRequest>,
     pub serial: Cell<u64>,
     /// Its index in the slice that `wait_any` last saw it in.
     pub place: Cell<usize>,
@@ -31,8 +34,8 @@ pub struct Claim {
 
 impl Claim {
     fn new(from: Option<Envelope>, fingerprint: Option<u64>, room: Region) -> Rc<Self> {
-        let (letter, serial) = Default::default();
-        Rc::new(Self { from, fingerprint, room, letter, serial, place: Cell::new(NO_PLACE) })
+        let ((letter, request, serial), place) = (Default::default(), Cell::new(NO_PLACE));
+        Rc::new(Self { from, fingerprint, room, letter, request, serial, place })
     }
 
     /// Receives the rest of a letter that nothing will read, so that its sender can go on.
@@ -45,6 +48,28 @@ impl Claim {
     pub fn wants(&self, letter: &Letter) -> bool {
         let wire = if self.fingerprint.is_some() { Wire::Packed } else { Wire::Typed };
         self.from.is_some_and(|from| letter.is_for(from, wire))
+    }
+
+    /// Takes its receive back from MPI, which cannot hand it what a dropped one has given back.
+    /// Says whether it is still without a letter.
+    #[inline(always)]
+    pub fn recall(&self, channel: &Channel) -> bool {
+        self.fingerprint.is_some() || !self.record(channel, self.request.borrow_mut().cancel())
+    }
+
+    /// Keeps what MPI's receive got, and says whether there was anything.
+    #[inline(never)]
+    fn record(&self, channel: &Channel, arrival: Result<Option<Arrival>>) -> bool {
+        let letter = |mut arrival: Arrival| {
+            // The fence takes a few bytes more, with no word from MPI.
+            arrival.is_cut |= arrival.bytes > self.room.count;
+            let mut letter = channel.session.letters.take().in_room(arrival, self.room.start);
+            letter.serial = self.serial.get();
+            letter
+        };
+        let Some(outcome) = arrival.transpose() else { return false };
+        *self.letter.borrow_mut() = Some(outcome.map(letter));
+        true
     }
 
     #[inline(always)]
@@ -85,7 +110,6 @@ pub struct Receipt {
     pub claim: Rc<Claim>,
     /// On the typed wire, what MPI is given.
     typed: Option<(Fenced, Envelope)>,
-    request: RawRequest,
 }
 
 impl Receipt {
@@ -103,19 +127,20 @@ impl Receipt {
         let is_typed = wire == Wire::Typed;
         let fenced = is_typed.then(|| channel.session.fence.around(room)).transpose()?;
         let claim = Claim::new(Some(from), (!is_typed).then_some(fingerprint), room);
-        Ok(Self { claim, typed: fenced.map(|it| (it, from)), request: RawRequest::default() })
+        Ok(Self { claim, typed: fenced.map(|it| (it, from)) })
     }
 
     #[inline(always)]
     pub fn post(&mut self, channel: &Channel) -> Result<()> {
         let (mailbox, claim) = (&channel.mailbox, Rc::clone(&self.claim));
+        claim.serial.set(mailbox.next_serial());
         match (mailbox.take(&mut 0, |letter| claim.wants(letter)), &self.typed) {
             (Some(letter), _) => mailbox.fill(channel, claim, letter),
-            (None, None) => mailbox.post(claim),
+            (None, None) => mailbox.posted.push(claim),
             (None, Some((fenced, from))) => {
-                claim.serial.set(mailbox.next_serial());
                 // SAFETY: the region is fenced, and is the room that `new` was promised.
-                self.request = unsafe { RawRequest::receive(fenced.region, *from)? };
+                claim.request.replace(unsafe { RawRequest::receive(fenced.region, *from)? });
+                mailbox.typed.push(claim);
             }
         }
         Ok(())
@@ -124,51 +149,26 @@ impl Receipt {
     /// The letter, which may still lack pieces, once there is one. Taking it ends the round.
     #[inline(always)]
     pub fn letter(&mut self, channel: &Channel) -> RefMut<'_, Option<Result<Box<Letter>>>> {
-        if !self.request.is_null() {
-            self.poll_typed(channel);
-        }
-        self.claim.letter.borrow_mut()
-    }
-
-    #[inline(never)]
-    fn poll_typed(&mut self, channel: &Channel) {
-        let mut arrival = self.request.poll_receive();
-        // MPI cannot hand this request what a dropped one has given back.
-        if let Ok(None) = arrival
-            && let Some(letter) = channel.mailbox.take(&mut 0, |it| self.claim.wants(it))
+        let claim = &self.claim;
+        if self.typed.is_some()
+            && !claim.request.borrow().is_null()
+            && claim.record(channel, claim.request.borrow_mut().poll_receive())
         {
-            arrival = self.request.cancel();
-            match arrival {
-                Ok(None) => self.claim.accept(channel, letter),
-                _ => channel.mailbox.deliver(channel, letter),
-            }
+            channel.mailbox.typed.remove(claim);
         }
-        self.record(channel, arrival);
-    }
-
-    fn record(&self, channel: &Channel, arrival: Result<Option<Arrival>>) {
-        let letter = |arrival| {
-            let mut letter = channel.session.letters.take().in_room(arrival, self.claim.room.start);
-            letter.serial = self.claim.serial.get();
-            letter
-        };
-        if let Some(outcome) = arrival.transpose() {
-            *self.claim.letter.borrow_mut() = Some(outcome.map(letter));
-        }
+        claim.letter.borrow_mut()
     }
 
     /// Ends a round. A letter that has been matched goes back, for the next receive that wants it,
     /// and takes the `memory` that owns the room along.
     pub fn withdraw(&mut self, channel: &Channel, memory: impl Any) {
-        let Ok(arrival) = self.request.cancel() else { return std::mem::forget(memory) };
-        self.record(channel, Ok(arrival));
-        match self.claim.letter.take() {
-            None => channel.mailbox.unpost(&self.claim),
-            Some(Err(_)) => {}
-            Some(Ok(mut letter)) => {
-                letter.inherit(memory);
-                channel.mailbox.deliver(channel, letter);
-            }
+        let (mailbox, claim) = (&channel.mailbox, &self.claim);
+        if self.typed.is_some() { &mailbox.typed } else { &mailbox.posted }.remove(claim);
+        let Ok(arrival) = claim.request.borrow_mut().cancel() else { return mem::forget(memory) };
+        claim.record(channel, Ok(arrival));
+        if let Some(Ok(mut letter)) = claim.letter.take() {
+            letter.inherit(memory);
+            mailbox.deliver(channel, letter);
         }
     }
 }

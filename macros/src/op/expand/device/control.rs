@@ -66,7 +66,7 @@ impl Writer {
                     self.bind(pattern, &value);
                 }
                 Statement::Declare(variable, _) => {
-                    let ty = self.type_of(variable.slot, variable.name.span());
+                    let ty = self.variable_of(variable.slot, variable.name.span());
                     emit!(self, "{ty} variable{};", variable.number);
                 }
                 Statement::Expr(expr) => self.expr(expr, None),

@@ -25,10 +25,11 @@ use control::Loop;
 /// Statements that add the function to `__hetero_source`, and end in its name.
 pub fn description(function: &Function) -> TokenStream {
     let mut writer = Writer::default();
-    let result = writer.type_of(function.result, Span::call_site());
+    let result = writer.variable_of(function.result, Span::call_site());
     let mut signature = String::new();
     for (at, parameter) in function.parameters.iter().enumerate() {
-        signature += &format!(", {} argument{at}", writer.type_of(parameter.slot, parameter.span));
+        signature +=
+            &format!(", {} argument{at}", writer.variable_of(parameter.slot, parameter.span));
     }
     emit!(writer, "{result} NAME(CONTEXT{signature}) {{\n{result} result = ZERO({result});");
     for (at, parameter) in function.parameters.iter().enumerate() {
@@ -37,12 +38,12 @@ pub fn description(function: &Function) -> TokenStream {
     writer.expr(&function.body, Some("result"));
     emit!(writer, "return result;\n}}");
 
-    let Writer { text, holes, .. } = writer;
+    let Writer { text, holes, variables, .. } = writer;
     let parameters = function.captures.iter().map(|(capture, _)| capture.name("parameter"));
     generated!(Span::call_site() =>
         #(let #parameters = <::hetero::__private::op::Captured as ::core::default::Default>::default();)*
         let __hetero_holes = [#(#holes),*];
-        __hetero_source.function(#text, &__hetero_holes)
+        __hetero_source.function_with(#text, &__hetero_holes, &[#(#variables),*])
     )
 }
 
@@ -51,7 +52,10 @@ struct Writer {
     text: String,
     /// Expressions of the runtime's `Hole` type.
     holes: Vec<TokenStream>,
-    types: HashMap<Slot, String>,
+    /// The hole of each type.
+    types: HashMap<Slot, usize>,
+    /// The hole of each variable's type.
+    variables: Vec<usize>,
     loops: Vec<Loop>,
     names: usize,
 }
@@ -71,10 +75,17 @@ impl Writer {
 
     fn type_of(&mut self, slot: Slot, span: Span) -> String {
         if !self.types.contains_key(&slot) {
-            let hole = self.hole(generated!(span => #slot.name()));
-            self.types.insert(slot, hole);
+            self.types.insert(slot, self.holes.len());
+            self.hole(generated!(span => #slot.name()));
         }
-        self.types[&slot].clone()
+        format!("_{}", self.types[&slot])
+    }
+
+    /// The type of a new variable, which takes room on a work-item's stack.
+    fn variable_of(&mut self, slot: Slot, span: Span) -> String {
+        let ty = self.type_of(slot, span);
+        self.variables.push(self.types[&slot]);
+        ty
     }
 
     fn len_of(&mut self, array: Slot, span: Span) -> String {
@@ -99,7 +110,7 @@ impl Writer {
 
     /// Keeps a C expression's value in a new variable.
     fn temporary(&mut self, expression: &str, slot: Slot, span: Span) -> String {
-        let (ty, name) = (self.type_of(slot, span), self.name("value"));
+        let (ty, name) = (self.variable_of(slot, span), self.name("value"));
         emit!(self, "{ty} {name} = {expression};");
         name
     }

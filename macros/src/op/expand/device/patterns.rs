@@ -9,7 +9,7 @@ impl Writer {
     /// Declares the pattern's variables, from a `value` that matches it.
     pub(super) fn bind(&mut self, pattern: &Pattern, value: &str) {
         if let Pattern::Variable(variable, _) = pattern {
-            let ty = self.type_of(variable.slot, variable.name.span());
+            let ty = self.variable_of(variable.slot, variable.name.span());
             emit!(self, "{ty} variable{} = PLACE({ty}, {value});", variable.number);
         }
         parts(pattern, value).iter().for_each(|(part, value)| self.bind(part, value));

@@ -1,6 +1,6 @@
 //! Values and places in C. Each value becomes an expression that has no effects and never changes.
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::{Writer, member};
@@ -9,6 +9,13 @@ use crate::op::model::{Action, Kind, Operator, Place, Projection, Root, Slot, St
 
 /// An evaluated value and its type.
 type Operand<'a> = (&'a str, Slot);
+
+/// Whether a constant is the same each time. A field may lie behind the user's own `Deref`.
+fn is_pure(constant: &TokenStream) -> bool {
+    use syn::{Expr, ExprUnary, UnOp};
+    let constant = syn::parse2(constant.clone());
+    !matches!(constant, Ok(Expr::Field(_) | Expr::Unary(ExprUnary { op: UnOp::Deref(_), .. })))
+}
 
 impl Writer {
     pub(super) fn value(&mut self, &Value { ref kind, slot, span }: &Value) -> String {
@@ -55,7 +62,7 @@ impl Writer {
                 array
             }
             Kind::Flow(flow) => {
-                let (ty, name) = (self.type_of(slot, span), self.name("value"));
+                let (ty, name) = (self.variable_of(slot, span), self.name("value"));
                 emit!(self, "{ty} {name};");
                 self.expr(flow, Some(&name));
                 name
@@ -111,7 +118,9 @@ impl Writer {
         let result = self.temporary(&call, slot, span);
         if let Some((_, divisor)) = right.filter(|_| operator.divides()) {
             let known = match &divisor.kind {
-                Kind::Constant(tokens) => quote!(::core::option::Option::Some(#tokens)),
+                Kind::Constant(tokens) if is_pure(tokens) => {
+                    quote!(::core::option::Option::Some(#tokens))
+                }
                 _ => quote!(::core::option::Option::None),
             };
             let stop = generated!(span => __hetero_source.stop_if(#slot.division_may_fail(#known)));

@@ -18,6 +18,15 @@ mod library {
     }
 }
 
+trait Diverging: Sized {
+    fn len(self) -> ! {
+        panic!()
+    }
+}
+
+impl Diverging for [u8; 1] {}
+
 fn main() {
+    hetero::op!(|it: library::Short| { [0_u8].len(); it.cells[999] }); //~ ERROR: an_op_cannot_reach_a_field_through_deref
     hetero::op!(|it: library::Short| it.cells[999]); //~ ERROR: an_op_cannot_reach_a_field_through_deref
 }
