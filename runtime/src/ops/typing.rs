@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::arithmetic::{Integer, Number};
+use super::arithmetic::{Float, Integer, Number};
 use super::fault::{Cause, Fault};
 use super::source::{Hole, Source};
 use super::{Comparable, Function, Op};
@@ -149,4 +149,4 @@ macro_rules! checks {
     )*};
 }
 
-checks!(scalar: Scalar, integer: Integer, comparable: Comparable);
+checks!(scalar: Scalar, integer: Integer, float: Float, comparable: Comparable);

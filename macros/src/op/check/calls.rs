@@ -54,9 +54,7 @@ impl Checker {
         let arguments = [&first].into_iter().chain(&rest).map(|it| it.slot).collect();
         let action = match name.unraw().to_string().as_str() {
             "from" | "into" => Action::Convert,
-            "from_bits" if !INTEGERS.iter().any(|it| ty.unraw() == it) => {
-                Action::FromBits(ty.clone())
-            }
+            "from_bits" => Action::FromBits(ty.clone()),
             _ => Action::Method(name.clone(), rest),
         };
         let step = self.step(action, first.slot, name.span());

@@ -30,9 +30,10 @@ pub fn confirm(assumption: &Assumption) -> TokenStream {
             generated!(path.span() => let #path(..) = #slot.imagine();)
         }
         Assumption::NumberFunction { ty, name, arguments, result } => {
-            let same = runtime("same_function", name.span());
+            let [scalar, same] = ["scalar", "same_function"].map(|it| runtime(it, name.span()));
             generated!(name.span() =>
-                #result.tie(#same(<::core::primitive::#ty>::#name, #ty::#name)(#(#arguments.imagine()),*));
+                let _ = #scalar::<#ty>;
+                #result.tie(#same(<#ty>::#name, #ty::#name)(#(#arguments.imagine()),*));
             )
         }
         Assumption::InherentMethod(name, receiver) => {

@@ -50,7 +50,7 @@ pub fn value(&Value { ref kind, slot, span }: &Value) -> TokenStream {
 
 fn step(&Step { ref action, slot, span }: &Step) -> TokenStream {
     let left = generated!(span => __hetero_left);
-    let [scalar, comparable] = ["scalar", "comparable"].map(|it| runtime(it, span));
+    let [scalar, comparable, float] = ["scalar", "comparable", "float"].map(|it| runtime(it, span));
     let result = match action {
         Action::Operator(operator, right) => {
             let operands = [left.clone()].into_iter().chain(right.iter().map(value));
@@ -69,7 +69,7 @@ fn step(&Step { ref action, slot, span }: &Step) -> TokenStream {
         }
         Action::As(ty) => generated!(span => #scalar(#comparable(#left) as #ty)),
         Action::Convert => generated!(span => #scalar(::core::convert::Into::into(#scalar(#left)))),
-        Action::FromBits(ty) => generated!(span => <::core::primitive::#ty>::from_bits(#left)),
+        Action::FromBits(ty) => generated!(span => #float::<#ty>(<#ty>::from_bits(#left))),
     };
     generated!(span => let #left = #slot.tie(#result);)
 }

@@ -11,6 +11,6 @@ impl f32 {
 }
 
 fn main() {
-    hetero::op!(|x: u32| f32::from_bits(x)); //~ E0308
-    hetero::op!(|x: core::primitive::f32| f32::sqrt(x)); //~ E0308
+    hetero::op!(|x: u32| f32::from_bits(x)); //~ E0277
+    hetero::op!(|x: core::primitive::f32| f32::sqrt(x)); //~ E0277
 }
