@@ -40,3 +40,24 @@ void reverse(global char *values, local char *passed, global char *sums) {
     }
     if (here == 0) sums[get_group_id(0)] = passed[0];
 }
+
+#define TALLY                                         \
+    local int count;                                  \
+    if (get_local_id(0) == 0) count = 0;              \
+    barrier(CLK_LOCAL_MEM_FENCE);                     \
+    for (int i = 0; i < 200; i++) atomic_inc(&count); \
+    barrier(CLK_LOCAL_MEM_FENCE);                     \
+    totals[get_global_id(0)] += count;
+
+// The same kernel after a prototype, from a macro, and named like a built-in function.
+kernel void tally(global int *);
+kernel void tally(
+#ifndef NEVER
+    global int *totals
+#endif
+) { TALLY }
+
+#define DEFINE(suffix) kernel void tally_##suffix(global int *totals) { TALLY }
+DEFINE(again)
+
+kernel void step(global int *totals) { TALLY }

@@ -1,6 +1,6 @@
 //! Pointer parameters: vectors, slices at any offset, null, aliases and local memory.
 
-use hetero::{Device, DeviceVec, ErrorKind, Local, Result};
+use hetero::{Device, DeviceVec, ErrorKind, Grid, Local, Result};
 
 use crate::refused;
 
@@ -36,6 +36,22 @@ fn slices_work_with_local_memory_and_barriers() -> Result<()> {
         unsafe { kernels.reverse(8, &mut all.slice_mut(start..), Local::new(4), &mut sums)? };
         assert_eq!(all.to_vec()?[start..], [4, 3, 2, 1, 8, 7, 6, 5]);
         assert_eq!(sums.to_vec()?, [10, 26]);
+    }
+    Ok(())
+}
+
+/// The driver runs several groups at once.
+#[test]
+fn each_group_has_local_variables_of_its_own() -> Result<()> {
+    const LEN: usize = 1 << 12;
+    let (kernels, device) = load()?;
+    let grid = Grid::new(LEN).group(4);
+    for start in [0, 1] {
+        let mut all = DeviceVec::from_elem(&device, 0, start + LEN)?;
+        unsafe { kernels.tally(grid, &mut all.slice_mut(start..))? };
+        unsafe { kernels.tally_again(grid, &mut all.slice_mut(start..))? };
+        unsafe { kernels.step(grid, &mut all.slice_mut(start..))? };
+        assert!(all.to_vec()?[start..].iter().all(|&it| it == 3 * 4 * 200), "from {start}");
     }
     Ok(())
 }

@@ -134,10 +134,10 @@ impl<P: Pixel, const D: usize> Image<P, D> {
         );
         let (image, origin, region) = (self.handle.0, ORIGIN.as_ptr(), in_three(size));
         let (queue, from) = (self.device.queue(), pixels.as_ptr().cast());
-        enqueue!(
-            queue,
-            clEnqueueWriteImage(image, cl::CL_TRUE, origin, region.as_ptr(), 0, 0, from)
-        )
+        let region = region.as_ptr();
+        queue.blocking(|| {
+            enqueue!(queue, clEnqueueWriteImage(image, cl::CL_TRUE, origin, region, 0, 0, from))
+        })
     }
 
     /// Waits for earlier launches, and copies the pixels to the host.
@@ -146,7 +146,10 @@ impl<P: Pixel, const D: usize> Image<P, D> {
         let mut pixels = Vec::<P>::with_capacity(len);
         let (image, origin, region) = (self.handle.0, ORIGIN.as_ptr(), in_three(self.size));
         let (queue, to) = (self.device.queue(), pixels.as_mut_ptr().cast());
-        enqueue!(queue, clEnqueueReadImage(image, cl::CL_TRUE, origin, region.as_ptr(), 0, 0, to))?;
+        let region = region.as_ptr();
+        queue.blocking(|| {
+            enqueue!(queue, clEnqueueReadImage(image, cl::CL_TRUE, origin, region, 0, 0, to))
+        })?;
         // SAFETY: all pixels have been read, and any bits make one.
         unsafe { pixels.set_len(len) };
         Ok(pixels)

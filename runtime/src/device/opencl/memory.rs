@@ -43,8 +43,9 @@ impl Queue {
     ///
     /// `to` must be writable for the length of the range.
     pub unsafe fn read(&self, Range { buffer, offset, len }: Range, to: *mut u8) -> Result<()> {
-        self.will_wait();
-        enqueue!(self, clEnqueueReadBuffer(buffer.0, cl::CL_TRUE, offset, len, to.cast()))
+        self.blocking(|| {
+            enqueue!(self, clEnqueueReadBuffer(buffer.0, cl::CL_TRUE, offset, len, to.cast()))
+        })
     }
 
     /// # Safety
@@ -59,8 +60,7 @@ impl Queue {
             enqueue!(self, clEnqueueWriteBuffer(buffer.0, wait, offset, len, from.cast()))
         };
         if len > SHORT_WRITE {
-            self.will_wait();
-            return write(from, cl::CL_TRUE);
+            return self.blocking(|| write(from, cl::CL_TRUE));
         }
         let mut copies = self.copies.lock().unwrap_or_else(PoisonError::into_inner);
         if copies.used + len > ROOM_FOR_COPIES {
@@ -88,18 +88,10 @@ impl Queue {
             Access::Update => cl::CL_MAP_READ | cl::CL_MAP_WRITE,
             Access::Overwrite => cl::CL_MAP_WRITE_INVALIDATE_REGION,
         };
-        self.will_wait();
-        let start = create!(clEnqueueMapBuffer(
-            queue,
-            buffer.0,
-            cl::CL_TRUE,
-            flags,
-            offset,
-            len,
-            0,
-            null(),
-            null_mut()
-        ))?;
+        let (wait, none) = (cl::CL_TRUE, null_mut());
+        let start = self.blocking(|| {
+            create!(clEnqueueMapBuffer(queue, buffer.0, wait, flags, offset, len, 0, null(), none))
+        })?;
         Ok(Mapping { queue: self, buffer, start: start.cast() })
     }
 }

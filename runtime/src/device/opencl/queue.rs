@@ -59,13 +59,15 @@ impl Queue {
     }
 
     pub fn finish(&self) -> Result<()> {
-        self.will_wait();
+        self.pending.store(0, Relaxed);
         quirks::finish(self.features.driver, &self.handle)
     }
 
-    /// Precedes a call that waits for all earlier commands.
-    pub(super) fn will_wait(&self) {
+    /// Makes a `call` that waits for its command, and so for all earlier ones.
+    pub(super) fn blocking<R>(&self, call: impl FnOnce() -> Result<R>) -> Result<R> {
         self.pending.store(0, Relaxed);
+        let result = call()?;
+        quirks::after_blocking(self.features.driver, &self.handle).map(|()| result)
     }
 
     /// Precedes a call that takes `bytes`. A buffer is freed only once the commands that use it have

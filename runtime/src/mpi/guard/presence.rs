@@ -150,7 +150,10 @@ impl Channel {
     pub fn forget_questions(&self) -> Result<()> {
         self.presence.0.borrow_mut().clear();
         let Some(comm) = self.raw().filter(|_| self.is_packed.get()) else { return Ok(()) };
-        while self.next_signal(comm)?.is_some() {}
+        // A probe sees only what earlier calls have taken off the transport.
+        for _ in 0..POLLS {
+            while self.next_signal(comm)?.is_some() {}
+        }
         Ok(())
     }
 }

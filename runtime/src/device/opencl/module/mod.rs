@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::Binary;
 use crate::device::kernel::{Argument, ArgumentKind, Kernel};
-use crate::error::{Result, error};
+use crate::error::{Result, ensure, error};
 use crate::{Device, DeviceVec, Grid, Local};
 use source::Form;
 pub use source::{KernelSource, Lowered, Source, Text};
@@ -120,6 +120,13 @@ impl Module {
             (self.form.text.kernels[index].wrapper_name, self.source.kernels[index].1);
         let entry = binary.entry(name)?.ok_or_else(|| self.absent())?;
         let mut kernel = Kernel::new(&self.device, entry, parameters)?;
+        ensure!(
+            kernel.limits.local_memory > 0 || plain.limits.local_memory == 0,
+            Unavailable,
+            "{} would share the kernel's `local` variables among groups, given a slice at an offset\n\
+             help: make them `local` parameters",
+            self.device
+        );
         // A slice may be launched in the same groups as a whole vector.
         kernel.limits = plain.limits;
         Ok(kernel)

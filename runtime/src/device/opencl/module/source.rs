@@ -150,7 +150,10 @@ impl Form {
             if let Some(plain) = plain.filter(|_| kernel.wrapper != ["", ""])
                 && let Some(wrapped) = plain.entry(name)?
             {
-                code += &quirks::before_wrapping(features, name, kernel.wrapper_name);
+                // A whole program keeps its names, since the kernels are launched by those too.
+                if wrapped.limits(device.queue())?.local_memory > 0 && !self.is_whole() {
+                    code += &quirks::before_wrapping(features, name, kernel.wrapper_name);
+                }
                 appendix += &kernel.wrapper.join(&wrapped.attributes(device.queue())?);
             }
         }

@@ -60,6 +60,11 @@ pub fn finish(driver: Driver, queue: &Handle) -> Result<()> {
     call!(clFlush(queue.0)).and_then(|()| call!(clWaitForEvents(1, &marker)))
 }
 
+/// In Mesa 22, a blocking call returns at once if another thread has flushed its command.
+pub fn after_blocking(driver: Driver, queue: &Handle) -> Result<()> {
+    if driver.is_rusticl() { finish(driver, queue) } else { Ok(()) }
+}
+
 /// Has `set` pass a value of `size`. Mesa 22 wants a struct without the padding at its end.
 #[inline]
 pub fn pass_value(driver: Driver, size: usize, set: impl Fn(usize) -> Result<()>) -> Result<()> {
@@ -118,13 +123,19 @@ pub fn before_source(device: &Features, has_native_pipes: bool) -> &'static str 
     }
 }
 
-/// What goes in front of a program in which `wrapper` calls `kernel`. Oclgrind gives
-/// a kernel only the `local` variables of functions whose names start with its own.
+/// What goes in front of a program in which `wrapper` calls a `kernel` that has `local` variables.
+/// Oclgrind and PoCL 3 give a group its own only of those whose names start with the wrapper's, and
+/// PoCL only if they have been inlined. Its name needs a dot, which takes a declaration to give.
 pub fn before_wrapping(device: &Features, kernel: &str, wrapper: &str) -> String {
     match device.driver {
-        Driver::Oclgrind => {
-            format!("#pragma redefine_extname {kernel} {wrapper}_wrapped\n")
-        }
+        Driver::Oclgrind => format!("#pragma redefine_extname {kernel} {wrapper}_wrapped\n"),
+        Driver::PoclCpu => format!(
+            r#"#pragma push_macro("{kernel}")
+#undef {kernel}
+#define {kernel}(...) _Pragma("pop_macro(\"{kernel}\")") {kernel}(__VA_ARGS__) \
+    __asm__("{wrapper}.wrapped") __attribute__((always_inline)); kernel void {kernel}(__VA_ARGS__)
+"#
+        ),
         _ => String::new(),
     }
 }
