@@ -110,6 +110,12 @@ impl Session {
         }
     }
 
+    /// Whether a request needs to be [served](Self::serve).
+    #[inline]
+    pub fn is_busy(&self) -> bool {
+        self.channels.borrow().iter().any(|it| it.mailbox.is_busy())
+    }
+
     /// Moves every request on a step, and says whether any moved. Long data flows only after its
     /// receiver has seen the label, so every wait must do this, whatever it is for.
     #[inline]

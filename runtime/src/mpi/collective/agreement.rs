@@ -22,6 +22,7 @@ const ENDED: Key = [2, 0];
 #[derive(Clone, Copy)]
 pub struct Terms {
     pub name: &'static str,
+    pub name_hash: u64,
     pub wire: Wire,
     pub element: &'static Layout,
     pub root: Option<usize>,
@@ -44,9 +45,7 @@ impl Terms {
             self.root.map_or(0, |root| !root as u64),
             self.op.map_or(0, |op| op as u64 + 1),
         ];
-        // Eight letters at a time, which the optimiser works out beforehand.
-        let word = |letters: &[u8]| letters.iter().fold(0, |word, &it| word << 8 | u64::from(it));
-        self.name.as_bytes().chunks(8).map(word).chain(words).fold(0, mix)
+        words.into_iter().fold(self.name_hash, mix)
     }
 }
 
@@ -70,7 +69,10 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn terms<T: Datatype>(self, root: Option<usize>) -> Terms {
         let (name, wire) = (self.name, self.comm.wire());
-        Terms { name, wire, element: T::LAYOUT, root, op: None, is_open: false, is_in_place: false }
+        // Eight letters at a time, which the optimiser works out beforehand.
+        let word = |letters: &[u8]| letters.iter().fold(0, |word, &it| word << 8 | u64::from(it));
+        let (name_hash, element) = (name.as_bytes().chunks(8).map(word).fold(0, mix), T::LAYOUT);
+        Terms { name, name_hash, wire, element, root, op: None, is_open: false, is_in_place: false }
     }
 
     /// Runs `body` as a collective on `T`s.

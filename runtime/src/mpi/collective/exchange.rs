@@ -12,7 +12,7 @@ use crate::mpi::sys::message::{Envelope, RawRequest};
 use crate::mpi::sys::{RawComm, Region};
 use crate::mpi::wire::SHORT;
 use crate::mpi::wire::channel::Channel;
-use crate::mpi::wire::inbox::{Inbox, foreign};
+use crate::mpi::wire::inbox::{Inbox, SPIN, foreign};
 use crate::mpi::wire::label::{read_words, write_words};
 use crate::mpi::wire::letter::Letter;
 use crate::mpi::wire::staging::Staging;
@@ -71,19 +71,15 @@ impl Summary {
             Some(comm) => comm,
             None => channel.make_hidden(|| check_hope((channel.rank + 1) % channel.size))?,
         };
-        let steps = channel.size.next_power_of_two().ilog2();
-        for depth in (0..steps).rev() {
-            let Some((source, targets)) = partners(channel.rank, channel.size, depth) else {
-                continue;
-            };
+        let steps = channel.partners.get_or_init(|| {
+            let depths = (0..channel.size.next_power_of_two().ilog2()).rev();
+            depths.filter_map(|depth| partners(channel.rank, channel.size, depth)).collect()
+        });
+        for (step, (source, targets)) in steps.iter().cloned().enumerate() {
             // Once the call is sure to fail, an earlier partner that has ended need not wait for
             // this one, which may be computing.
-            let depths = depth..if self.key == DISAGREED { steps } else { depth + 1 };
-            let check_hope = || {
-                let mut heard =
-                    depths.clone().flat_map(|it| partners(channel.rank, channel.size, it));
-                heard.try_for_each(|(source, _)| check_hope(source))
-            };
+            let first = if self.key == DISAGREED { 0 } else { step };
+            let check_hope = || steps[first..=step].iter().try_for_each(|it| check_hope(it.0));
             let letter = self.swap(channel, comm, source, targets, check_hope)?;
             let (theirs, head) =
                 letter.short_bytes().split_at(letter.arrival.bytes.saturating_sub(HEAD));
@@ -122,16 +118,18 @@ impl Summary {
                 // SAFETY: the data is left alone until the send is over, and leaks if that fails.
                 *send = unsafe { RawRequest::send(ours, envelope(rank))? };
             }
+            let mut are_over = || {
+                let mut pending = sends.iter_mut().filter(|send| !send.is_null());
+                pending.try_fold(true, |all, send| Ok(all & send.poll()?))
+            };
+            // A short send is mostly over at once, and then nothing delays the answer.
             let (mut inbox, mut theirs) = (Inbox::default(), None);
+            let mut polls = if are_over()? && !session.is_busy() { SPIN } else { 1 };
             let ready = || {
                 if theirs.is_none() {
-                    theirs = inbox.poll(session, envelope(source))?;
+                    theirs = inbox.poll(session, envelope(source), mem::replace(&mut polls, 1))?;
                 }
-                let mut are_over = true;
-                for send in sends.iter_mut().filter(|send| !send.is_null()) {
-                    are_over &= send.poll()?;
-                }
-                Ok(theirs.take_if(|_| are_over))
+                are_over().map(|are_over| theirs.take_if(|_| are_over))
             };
             session.wait(None, ready, check_hope)
         };
@@ -146,7 +144,6 @@ impl Summary {
 
 /// Whom `rank` hears and whom it tells, when the run that `depth` halvings leave it in is joined.
 /// The first half may have one rank more, which hears the last of the second half.
-#[inline(always)]
 fn partners(rank: usize, size: usize, depth: u32) -> Option<(usize, Range<usize>)> {
     let middle = |run: &Range<usize>| run.start + run.len().div_ceil(2);
     let run = (0..depth).fold(0..size, |run, _| match middle(&run) {

@@ -25,16 +25,11 @@ impl<'a, T: Datatype> Reading<'a, T> {
     /// Waits for a message of at most `room` elements.
     #[inline(always)]
     pub fn start(comm: &'a Comm, from: Envelope, room: usize) -> Result<Self> {
-        let (channel, session, mut unseen) = (&*comm.channel, comm.session(), 0);
-        let take = || match channel.mailbox.take(&mut unseen, |it| it.is_for(from, comm.wire())) {
-            None if comm.wire() == Wire::Typed => {
-                Ok(Matched::find(from)?.map(|message| session.letters.take().typed(message)))
-            }
-            letter => Ok(letter),
+        let channel = &*comm.channel;
+        let letter = match comm.wire() {
+            Wire::Packed if let Some(letter) = channel.mailbox.intercept(channel, from)? => letter,
+            _ => wait_for_letter(comm, from)?,
         };
-        let letter =
-            session.wait(listener(comm), take, || check_hope(channel, comm.wire(), from))?;
-
         let mut reading =
             Self { channel, letter: None, status: Status::NOTHING, element: PhantomData };
         let letter = reading.letter.insert(letter);
@@ -73,6 +68,17 @@ impl<T> Drop for Reading<'_, T> {
             None => {}
         }
     }
+}
+
+fn wait_for_letter(comm: &Comm, from: Envelope) -> Result<Box<Letter>> {
+    let (channel, session, mut unseen) = (&*comm.channel, comm.session(), 0);
+    let take = || match channel.mailbox.take(&mut unseen, |it| it.is_for(from, comm.wire())) {
+        None if comm.wire() == Wire::Typed => {
+            Ok(Matched::find(from)?.map(|message| session.letters.take().typed(message)))
+        }
+        letter => Ok(letter),
+    };
+    session.wait(listener(comm), take, || check_hope(channel, comm.wire(), from))
 }
 
 /// Waits until a settled letter is whole, and shows it to `landed` each time that it has grown.

@@ -53,10 +53,10 @@ fn arrival(function: &str, code: c_int, status: &ffi::MPI_Status) -> Result<Arri
             return Err(failure(function, code));
         }
     }
-    // SAFETY: each reads the status and writes one integer. The first is the faster, and gives a
-    // negative count for what an `int` cannot hold.
+    // SAFETY: each reads the status and writes one integer. The first is the faster, cannot fail, and
+    // gives a negative count for what an `int` cannot hold.
     let bytes = unsafe {
-        call!(MPI_Get_count(status, datatype::byte(), &mut count))?;
+        ffi::MPI_Get_count(status, datatype::byte(), &mut count);
         let mut bytes = count as ffi::MPI_Count;
         if bytes < 0 {
             call!(MPI_Get_elements_x(status, datatype::byte(), &mut bytes))?;
@@ -138,7 +138,8 @@ impl RawRequest {
         call: impl FnOnce(*mut c_void, c_int, RawType, &mut ffi::MPI_Request) -> Result<()>,
     ) -> Result<Self> {
         let mut request = Self::default();
-        region.pass(|at, count, kind| call(at, count, kind, &mut request.0)).map(|()| request)
+        let (count, kind, _whole) = region.counted()?;
+        call(region.start.cast(), count, kind, &mut request.0).map(|()| request)
     }
 
     /// # Safety
@@ -148,9 +149,13 @@ impl RawRequest {
     pub unsafe fn send(region: Region, to: Envelope) -> Result<Self> {
         let (rank, tag, comm) = to.parts();
         // SAFETY: the caller's promise.
-        Self::start(region, |at, count, kind, new| unsafe {
-            call!(MPI_Isend(at, count, kind, rank, tag, comm, new))
-        })
+        Self::start(
+            region,
+            #[inline(always)]
+            |at, count, kind, new| unsafe {
+                call!(MPI_Isend(at, count, kind, rank, tag, comm, new))
+            },
+        )
     }
 
     /// # Safety
@@ -160,9 +165,13 @@ impl RawRequest {
     pub unsafe fn receive(region: Region, from: Envelope) -> Result<Self> {
         let (rank, tag, comm) = from.parts();
         // SAFETY: the caller's promise.
-        Self::start(region, |at, count, kind, new| unsafe {
-            call!(MPI_Irecv(at, count, kind, rank, tag, comm, new))
-        })
+        Self::start(
+            region,
+            #[inline(always)]
+            |at, count, kind, new| unsafe {
+                call!(MPI_Irecv(at, count, kind, rank, tag, comm, new))
+            },
+        )
     }
 
     /// Whether the request is over.

@@ -21,18 +21,27 @@ use datatype::{OwnedType, RawType};
 
 pub type RawComm = ffi::MPI_Comm;
 
+/// What [`RAISED`] holds between the calls of this module.
+const OUTSIDE: c_int = -1;
+
 thread_local! {
     /// During a call of this module's, the code that the error handler has been given, or zero.
     /// MPICH 5 returns success once a handler has run.
-    static RAISED: Cell<Option<c_int>> = const { Cell::new(None) };
+    static RAISED: Cell<c_int> = const { Cell::new(OUTSIDE) };
+}
+
+#[inline(always)]
+fn replace_raised(code: c_int) -> c_int {
+    // SAFETY: the cell is this thread's, and is never destroyed. Unlike `replace`, this is inlined.
+    unsafe { RAISED.with(Cell::as_ptr).replace(code) }
 }
 
 /// Calls an MPI function, with its errors returned as a status code.
 macro_rules! status {
     ($function:ident($($argument:expr),* $(,)?)) => {{
-        let outer = $crate::mpi::sys::RAISED.replace(Some(0));
+        let outer = $crate::mpi::sys::replace_raised(0);
         let code = ::mpi::ffi::$function($($argument),*);
-        let raised = $crate::mpi::sys::RAISED.replace(outer).unwrap_or(0);
+        let raised = $crate::mpi::sys::replace_raised(outer);
         if code == 0 { raised } else { code }
     }};
 }
@@ -78,18 +87,21 @@ impl Region {
         Self::new(start, count, datatype::byte())
     }
 
-    /// Passes on the region as the three arguments that MPI takes. A count past `int` becomes one
-    /// item of a datatype, which MPI keeps alive for as long as a request needs it.
+    /// Its count and datatype as MPI takes them. A count past `int` becomes one item of a new
+    /// datatype, which MPI keeps alive for as long as a request needs it.
+    #[inline(always)]
+    fn counted(self) -> Result<(c_int, RawType, Option<OwnedType>)> {
+        if let Ok(count) = c_int::try_from(self.count) {
+            return Ok((count, self.datatype, None));
+        }
+        let whole = OwnedType::of_blocks(&[(0, self.count, self.datatype)])?;
+        Ok((1, whole.raw(), Some(whole)))
+    }
+
+    /// Passes on the region as the three arguments that MPI takes.
     #[inline(always)]
     fn pass<R>(self, to: impl FnOnce(*mut c_void, c_int, RawType) -> Result<R>) -> Result<R> {
-        let whole;
-        let (count, datatype) = match c_int::try_from(self.count) {
-            Ok(count) => (count, self.datatype),
-            Err(_) => {
-                whole = OwnedType::of_blocks(&[(0, self.count, self.datatype)])?;
-                (1, whole.raw())
-            }
-        };
+        let (count, datatype, _whole) = self.counted()?;
         to(self.start.cast(), count, datatype)
     }
 }

@@ -1,7 +1,8 @@
 //! What hetero keeps for one MPI communicator, which every `Comm` on that shares.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -39,6 +40,8 @@ pub struct Channel {
     /// The ranks that know a type's name, and the last such pair.
     introduced: RefCell<HashSet<(usize, u64)>>,
     last_introduced: Cell<Option<(usize, u64)>>,
+    /// Whom this rank hears and tells, in each step of a collective's exchange.
+    pub partners: OnceCell<Vec<(usize, Range<usize>)>>,
     /// A hash of the collectives that went without an exchange, for the next one to compare.
     pub unchecked: Cell<u64>,
     /// Whether this rank is in a collective, or has left one halfway.
@@ -66,6 +69,7 @@ impl Channel {
             presence: Presence::default(),
             introduced: RefCell::new(HashSet::with_capacity(32)),
             last_introduced: Cell::new(None),
+            partners: OnceCell::new(),
             unchecked: Cell::new(0),
             is_out_of_step: Cell::new(false),
         })

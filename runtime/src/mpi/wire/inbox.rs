@@ -9,6 +9,9 @@ use crate::mpi::guard::fence::LANDING;
 use crate::mpi::session::Session;
 use crate::mpi::sys::message::{Arrival, Envelope, RawRequest};
 
+/// The polls in a row of a rank that has no requests to serve.
+pub const SPIN: u32 = 128;
+
 #[derive(Default)]
 pub struct Inbox {
     request: RawRequest,
@@ -17,25 +20,29 @@ pub struct Inbox {
 }
 
 impl Inbox {
-    /// The next message, once it is there. The receive is posted only now, which is while the
-    /// answer to this rank's last message is still on its way.
+    /// The next message, if it comes within so many `polls`. The receive is posted only now, which
+    /// is while the answer to this rank's last message is still on its way.
     #[inline(always)]
     pub fn poll(
         &mut self,
         session: &'static Session,
         from: Envelope,
+        polls: u32,
     ) -> Result<Option<Box<Letter>>> {
         if self.request.is_null() {
-            let letter = self.letter.get_or_insert_with(|| session.letters.take());
+            let letter = self.letter.insert(session.letters.take());
             // SAFETY: the region is fenced, and the letter is kept until the request is over.
             self.request =
                 unsafe { RawRequest::receive(session.fence.landing(&mut letter.area), from)? };
         }
-        match self.request.poll_receive()? {
-            None => Ok(None),
-            Some(arrival) if arrival.is_cut || arrival.bytes > LANDING => Err(foreign(arrival)),
-            Some(arrival) => Ok(self.letter.take().map(|letter| letter.in_area(arrival))),
+        for _ in 0..polls {
+            let Some(arrival) = self.request.poll_receive()? else { continue };
+            if arrival.is_cut || arrival.bytes > LANDING {
+                return Err(foreign(arrival));
+            }
+            return Ok(self.letter.take().map(|letter| letter.in_area(arrival)));
         }
+        Ok(None)
     }
 }
 

@@ -58,7 +58,7 @@ impl Letters {
     #[inline(always)]
     pub fn take(&self) -> Box<Letter> {
         let mut letter = self.0.borrow_mut().pop().unwrap_or_else(Letter::new);
-        (letter.fingerprint, letter.home, letter.landed) = (None, Home::None, 0);
+        letter.fingerprint = None;
         letter
     }
 
@@ -91,7 +91,11 @@ impl Letter {
     /// Makes it a letter whose bytes are at the start of its area.
     #[inline(always)]
     pub fn in_area(mut self: Box<Self>, arrival: Arrival) -> Box<Self> {
-        (self.arrival, self.home, self.landed) = (arrival, Home::Area, arrival.bytes);
+        (self.arrival, self.landed) = (arrival, arrival.bytes);
+        // Most are there already, and dropping a home takes a call.
+        if !matches!(self.home, Home::Area) {
+            self.home = Home::Area;
+        }
         self
     }
 
@@ -104,6 +108,7 @@ impl Letter {
     /// Makes it a message on the typed wire, which is its own one piece.
     pub fn typed(mut self: Box<Self>, (message, arrival): (Matched, Arrival)) -> Box<Self> {
         (self.arrival, self.piece) = (arrival, Piece::Matched(message));
+        (self.home, self.landed) = (Home::None, 0);
         self
     }
 

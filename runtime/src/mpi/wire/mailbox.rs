@@ -5,14 +5,14 @@ use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
 use super::channel::Channel;
-use super::inbox::{Inbox, foreign};
+use super::inbox::{Inbox, SPIN, foreign};
 use super::label::{Extent, Kind, Label, read_words};
 use super::letter::Letter;
 use super::receipt::Claim;
 use super::stream::Stream;
 use crate::Result;
 use crate::mpi::sys::Region;
-use crate::mpi::sys::message::{Arrival, Envelope, Matched, RawRequest};
+use crate::mpi::sys::message::{Envelope, Matched, RawRequest};
 
 /// The room that each queue starts with, so that a few requests never allocate.
 const ROOM: usize = 16;
@@ -82,17 +82,33 @@ impl Mailbox {
     #[inline]
     pub fn serve(&self, channel: &Channel) -> Result<bool> {
         let mut has_moved = false;
-        let from = |comm| Envelope { comm, rank: None, tag: Some(channel.session.tags.label) };
-        if let Some(from) = channel.raw().map(from)
-            && let Some(letter) = self.inbox.borrow_mut().poll(channel.session, from)?
-        {
-            self.take_in(channel, letter)?;
+        if let Some((kind, letter)) = self.collect(channel, 1)? {
+            self.take_in(channel, kind, letter)?;
             has_moved = true;
         }
         if self.has_promised() || self.is_filling() {
             has_moved |= self.serve_pieces(channel)?;
         }
         Ok(has_moved)
+    }
+
+    /// A short letter `from` there, if it is the next to come, and soon. This spares most blocking
+    /// receives the queues.
+    #[inline(always)]
+    pub fn intercept(&self, channel: &Channel, from: Envelope) -> Result<Option<Box<Letter>>> {
+        if !self.unclaimed.borrow().is_empty() || channel.session.is_busy() {
+            return Ok(None);
+        }
+        match self.collect(channel, SPIN)? {
+            None => Ok(None),
+            Some((Kind::Short, it)) if from.admits(it.arrival.source, it.arrival.tag) => {
+                Ok(Some(it))
+            }
+            Some((kind, other)) => {
+                self.take_in(channel, kind, other)?;
+                channel.session.serve(None).map(|_| None)
+            }
+        }
     }
 
     fn serve_pieces(&self, channel: &Channel) -> Result<bool> {
@@ -108,14 +124,25 @@ impl Mailbox {
         outcome.map(|()| has_moved)
     }
 
+    /// Takes the next message from the inbox, and reads its label.
     #[inline(always)]
-    fn take_in(&self, channel: &Channel, letter: Box<Letter>) -> Result<()> {
+    fn collect(&self, channel: &Channel, polls: u32) -> Result<Option<(Kind, Box<Letter>)>> {
+        let (session, Some(comm)) = (channel.session, channel.raw()) else { return Ok(None) };
+        let from = Envelope { comm, rank: None, tag: Some(session.tags.label) };
+        let Some(mut letter) = self.inbox.borrow_mut().poll(session, from, polls)? else {
+            return Ok(None);
+        };
         let label = Label::of(letter.short_bytes()).ok_or_else(|| foreign(letter.arrival));
         let (Label { kind, tag, fingerprint }, bytes) = label?;
-        let arrival = Arrival { tag, bytes, ..letter.arrival };
-        let mut letter = letter.in_area(arrival);
+        (letter.arrival.tag, letter.arrival.bytes, letter.landed) = (tag, bytes, bytes);
         (letter.fingerprint, letter.serial) = (Some(fingerprint), self.next_serial());
-        channel.session.ledger.of(kind).add(-1);
+        session.ledger.of(kind).add(-1);
+        Ok(Some((kind, letter)))
+    }
+
+    #[inline]
+    fn take_in(&self, channel: &Channel, kind: Kind, letter: Box<Letter>) -> Result<()> {
+        let fingerprint = letter.fingerprint.unwrap_or_default();
         match kind {
             Kind::Short => self.deliver(channel, letter),
             Kind::Long | Kind::Offer => self.announce(channel, kind, letter)?,
