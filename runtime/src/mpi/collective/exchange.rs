@@ -112,7 +112,14 @@ impl Summary {
         let head = [self.key[0], self.key[1], self.least as u64, self.most as u64];
         write_words(head, &mut self.data[len..]);
         let ours = Region::bytes(self.data.start(), len + HEAD);
+        let is_long = len == 0 && self.most > 0;
         let swap = || {
+            let (mut inbox, mut theirs) = (Inbox::default(), None);
+            // Otherwise a late rank would take in the other's offer of long data too, and the
+            // library would copy that before it makes this rank's own.
+            if is_long {
+                theirs = inbox.poll(session, envelope(source), 1)?;
+            }
             let mut sends = <[RawRequest; 2]>::default();
             for (send, rank) in sends.iter_mut().zip(targets) {
                 // SAFETY: the data is left alone until the send is over, and leaks if that fails.
@@ -123,7 +130,6 @@ impl Summary {
                 pending.try_fold(true, |all, send| Ok(all & send.poll()?))
             };
             // A short send is mostly over at once, and then nothing delays the answer.
-            let (mut inbox, mut theirs) = (Inbox::default(), None);
             let mut polls = if are_over()? && !session.is_busy() { SPIN } else { 1 };
             let ready = || {
                 if theirs.is_none() {
