@@ -65,9 +65,12 @@ macro_rules! floats {
                 [a.to_degrees(), a.to_radians(), $type::from_bits(a.to_bits() ^ 1 << 20)],
                 [a < b, a <= b, a == b, a != b, a >= b, a > b, a.total_cmp(&b).is_ge()],
                 [a.is_nan(), a.is_finite(), a.is_infinite(), a.is_normal(), a.is_sign_negative()],
-                (a as i8, a as u8, a as i32, a as u32, a as i64, a as u64, a as f32, a as f64),
+                (a as i8, a as u8, a as i32, a as u32, a as i64, a as u64, a as f32),
                 [(a, b) < (b, a), (a, b) >= (a, a), [a, b] == [a, b], (a, 1) != (b, 1)],
             ));
+            if DEVICE.info().double {
+                as_in_rust!(edges, |a: $type| a as f64);
+            }
         }
     )*};
 }

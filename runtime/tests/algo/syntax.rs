@@ -34,7 +34,7 @@ struct Awkward<T> {
 #[repr(C, packed)]
 struct Packed {
     tag: u8,
-    values: [f64; 2],
+    values: [i64; 2],
 }
 
 const NUMBERS: [i32; 8] = [0, 1, 2, 5, 12, 27, 40, -3];
@@ -127,19 +127,19 @@ fn literals_have_the_types_that_rustc_infers() {
 fn structs_of_any_layout() {
     let make = |n: i32| Awkward {
         global: n > 2,
-        größe: f64::from(n),
+        größe: i64::from(n),
         r#type: if n % 2 == 0 { Phase::Gas } else { Phase::Solid },
         marker: PhantomData,
         grid: [[n as i16, 1]; 3],
         id: u128::MAX / 7 - n.unsigned_abs() as u128,
         place: Float3([1.0, 2.0, n as f32]),
     };
-    as_in_rust!(NUMBERS.map(make), |mut it: Awkward<f64>| {
+    as_in_rust!(NUMBERS.map(make), |mut it: Awkward<i64>| {
         let Awkward { global, größe, .. } = it;
         it.grid[global as usize][1] -= it.r#type as i16;
         it.place.0[0] = it.place.0[2];
         let mut packed = Packed { tag: 1, values: [größe; 2] };
-        packed.values[it.global as usize] *= 2.0;
+        packed.values[it.global as usize] *= 2;
         let r#type = match it.r#type {
             Phase::Gas => Phase::Liquid,
             other => other,

@@ -15,7 +15,11 @@ pub(super) struct Types {
 
 impl Dialect for Types {
     fn implied_padding(&self, declaration: &str) -> String {
-        format!("#ifdef DECLARE_ALL_PADDING\n{declaration}#endif\n")
+        format!("    IMPLIED_PADDING({})\n", declaration.trim())
+    }
+
+    fn leading_byte(&self, declaration: &str) -> String {
+        format!("LEADING_BYTE({declaration})")
     }
 
     fn scalar(&mut self, scalar: Scalar) -> String {

@@ -28,6 +28,10 @@ typedef struct {
 #ifndef hetero_move
 #define hetero_move(space, pointer, bytes) ((space u8 *)(pointer) + (bytes))
 #endif
+#ifndef LEADING_BYTE
+#define LEADING_BYTE(member) member
+#define IMPLIED_PADDING(member)
+#endif
 #define CONTEXT Fault *fault, global Fault *report, global const u8 *spilled OWN_CONTEXT
 #define PASS fault, report, spilled OWN_PASS
 

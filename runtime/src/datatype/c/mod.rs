@@ -25,6 +25,11 @@ pub(crate) trait Dialect {
         String::new()
     }
 
+    /// What stands for the `declaration` of a first member of one byte.
+    fn leading_byte(&self, declaration: &str) -> String {
+        declaration.into()
+    }
+
     /// The struct `name`. An array in it is `at`, and an enum's integer is `value`.
     fn structure(&mut self, name: &str, layout: &'static Layout) -> String {
         let member = |offset, declaration, of: &Layout| Member {
@@ -89,7 +94,11 @@ fn lay_out(
     };
     for member in members {
         pad(&mut body, end, align_of(member), member.offset);
-        let _ = writeln!(body, "    {};", member.declaration);
+        let declaration = match (member.offset, member.size) {
+            (0, 1) => &dialect.leading_byte(&member.declaration),
+            _ => &member.declaration,
+        };
+        let _ = writeln!(body, "    {declaration};");
         end = member.offset + member.size;
     }
     pad(&mut body, end, layout.align, layout.size);

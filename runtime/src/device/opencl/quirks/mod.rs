@@ -109,7 +109,8 @@ pub fn create_pipe(queue: &Queue, packet: u32, capacity: u32) -> Result<Handle> 
 
 /// What goes in front of a program that is generated from ops.
 pub fn before_ops(device: &Features) -> String {
-    let own = if device.driver.is_rusticl() { include_str!("mesa_pointers.cl") } else { "" };
+    let mesa = concat!(include_str!("mesa_pointers.cl"), include_str!("mesa_structs.cl"));
+    let own = if device.driver.is_rusticl() { mesa } else { "" };
     [include_str!("before_ops.cl"), own].concat()
 }
 
@@ -164,8 +165,6 @@ pub fn options_for_ops(device: &Features) -> &'static str {
     match device.driver {
         // It cannot run all that its own optimiser or inliner makes of an op.
         Driver::Oclgrind => "-cl-opt-disable -DFUNCTION=static",
-        // Mesa's compiler may crash on the copy of a struct that has gaps.
-        Driver::Rusticl | Driver::Llvmpipe => "-DDECLARE_ALL_PADDING",
         _ => "",
     }
 }
