@@ -3,7 +3,9 @@
 use std::marker::PhantomData;
 
 use hetero::ops::{Max, Sum};
-use hetero::{algo, op};
+use hetero::{DeviceVec, algo, op};
+
+use crate::support::DEVICE;
 
 /// Calls a macro with 320 numbers.
 macro_rules! with_hundreds {
@@ -29,6 +31,25 @@ fn hundreds_of_branches_and_arms() {
         };
     }
     with_hundreds!(branches);
+}
+
+#[test]
+fn a_late_branch_is_taken_or_is_an_error() {
+    macro_rules! branches {
+        ($($number:tt)*) => {
+            op!(|n: u32| {
+                let mut at = 0;
+                $(at += $number.min(1); if at == n { return at; })*
+                0
+            })
+        };
+    }
+    let mut values = DeviceVec::from_slice(&DEVICE, &[300]).unwrap();
+    let outcome = algo::for_each(&mut values, with_hundreds!(branches));
+    match DEVICE.info().name.starts_with("llvmpipe") {
+        true => assert!(outcome.unwrap_err().to_string().contains("follows at most 70")),
+        false => assert_eq!(outcome.and_then(|()| values.get(0)).unwrap(), 300),
+    }
 }
 
 #[test]

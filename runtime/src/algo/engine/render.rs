@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::tuning::{Shape, check_stack};
+use super::tuning::{Shape, check_nesting, check_stack};
 use super::types::Types;
 use crate::Device;
 use crate::device::kernel::Recipe;
@@ -19,6 +19,7 @@ pub(super) fn program(
     kernels: &str,
 ) -> Result<String> {
     check_stack(&recipe.outline.functions)?;
+    check_nesting(device, &recipe.outline.functions)?;
     let mut types = Types::default();
     let mut text = parameters(&recipe.outline.parameters, &mut types);
     for (name, hole) in &recipe.defines {

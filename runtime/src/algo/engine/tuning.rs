@@ -37,6 +37,25 @@ pub(super) fn check_stack(functions: &[Template]) -> Result<()> {
     Ok(())
 }
 
+/// Checks how deep the branches of one op could nest. Each jump puts what follows it in a branch.
+pub(super) fn check_nesting(device: &Device, functions: &[Template]) -> Result<()> {
+    let Some(most) = device.limits().nesting else { return Ok(()) };
+    let mut depths: Vec<usize> = Vec::new();
+    for Template { text, holes, .. } in functions {
+        let stops = holes.iter().filter(|&&it| it == Hole::Stop(true)).count();
+        let callees =
+            holes.iter().map(|it| if let Hole::Function(at) = it { depths[*at] } else { 0 });
+        let depth = text.matches("if (").count() + stops + callees.max().unwrap_or(0);
+        ensure!(
+            depth <= most,
+            Unavailable,
+            "an op has {depth} branches and checks, but {device} follows at most {most}"
+        );
+        depths.push(depth);
+    }
+    Ok(())
+}
+
 /// The size of a value that an op handles. In a tuple each part has the limit to itself, since
 /// algorithms put elements together with keys, indices and each other.
 pub(super) fn checked_size(layout: &Layout) -> Result<usize> {

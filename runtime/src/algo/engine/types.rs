@@ -18,8 +18,8 @@ impl Dialect for Types {
         format!("    IMPLIED_PADDING({})\n", declaration.trim())
     }
 
-    fn leading_byte(&self, declaration: &str) -> String {
-        format!("LEADING_BYTE({declaration})")
+    fn leading_byte(&self, declaration: &str, is_packed: bool) -> String {
+        format!("LEADING_{}BYTE({declaration})", if is_packed { "PACKED_" } else { "" })
     }
 
     fn scalar(&mut self, scalar: Scalar) -> String {

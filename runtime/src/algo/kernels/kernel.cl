@@ -30,6 +30,7 @@ typedef struct {
 #endif
 #ifndef LEADING_BYTE
 #define LEADING_BYTE(member) member
+#define LEADING_PACKED_BYTE(member) member
 #define IMPLIED_PADDING(member)
 #endif
 #define CONTEXT Fault *fault, global Fault *report, global const u8 *spilled OWN_CONTEXT

@@ -26,7 +26,7 @@ pub(crate) trait Dialect {
     }
 
     /// What stands for the `declaration` of a first member of one byte.
-    fn leading_byte(&self, declaration: &str) -> String {
+    fn leading_byte(&self, declaration: &str, _is_packed: bool) -> String {
         declaration.into()
     }
 
@@ -95,7 +95,7 @@ fn lay_out(
     for member in members {
         pad(&mut body, end, align_of(member), member.offset);
         let declaration = match (member.offset, member.size) {
-            (0, 1) => &dialect.leading_byte(&member.declaration),
+            (0, 1) => &dialect.leading_byte(&member.declaration, packed),
             _ => &member.declaration,
         };
         let _ = writeln!(body, "    {declaration};");

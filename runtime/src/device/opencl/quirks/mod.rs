@@ -41,6 +41,11 @@ impl Driver {
     pub fn cuts_loops(self) -> bool {
         self == Self::Llvmpipe
     }
+
+    /// llvmpipe ignores branches that nest more than 80 deep. Kernels take a few of those.
+    pub fn nesting(self) -> Option<usize> {
+        (self == Self::Llvmpipe).then_some(70)
+    }
 }
 
 /// Loaders and drivers set themselves up in the first call, and not all of them lock.
