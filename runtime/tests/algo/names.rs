@@ -60,6 +60,7 @@ fn a_table_that_is_named_often_is_copied_once() {
 
 #[test]
 #[allow(unused_variables, reason = "nothing may read the outer variables")]
+#[allow(clippy::never_loop, reason = "the label is what is tested")]
 fn a_raw_name_is_the_plain_one() {
     let (first, second) = (100, 200);
     as_in_rust!([1, -2], |r#first: i32| {

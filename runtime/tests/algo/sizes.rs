@@ -109,6 +109,7 @@ struct Sparse {
 }
 
 #[test]
+#[allow(clippy::zero_repeat_side_effects, reason = "the empty array is what is tested")]
 fn parts_of_no_size_take_no_room() {
     let only = (Only::Seven, [(); 3]);
     let make = |first| Sparse { before: (), first, marker: PhantomData, only, second: 9, none: [] };

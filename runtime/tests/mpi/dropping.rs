@@ -68,7 +68,7 @@ fn what_dropped_receives_had_matched_is_received_in_order(world: &Comm) -> Resul
         while !first.test()? {}
         drop((second, first));
         // A message can be given back any number of times.
-        drop(comm.irecv([T::default(); 0], Any, Any)?);
+        drop(comm.irecv(Vec::<T>::new(), Any, Any)?);
         assert_eq!(comm.probe::<T>(0, 0)?.len, sent[0].len());
         assert!(comm.recv::<T>(0, 0)? == sent[0]);
         assert!(comm.irecv(blank(), 0, 0)?.wait()? == sent[1]);

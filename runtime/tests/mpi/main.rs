@@ -1,5 +1,6 @@
 //! Datatypes and communication, on real ranks.
 
+#![allow(clippy::redundant_closure, reason = "a job finds its test by the name of its closure")]
 #![cfg(feature = "mpi")]
 
 mod c_rank;

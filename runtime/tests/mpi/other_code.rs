@@ -53,7 +53,7 @@ fn a_long_message_under_a_reserved_tag_is_an_error() {
         let max: i32 = refusal.rsplit(' ').next().unwrap().parse().unwrap();
         if world.rank() == 0 {
             lend(world, |it| {
-                it.process_at_rank(1).send_with_tag(&vec![1_u8; LONG][..], max - 1237)
+                it.process_at_rank(1).send_with_tag(&vec![1_u8; LONG][..], max - 1237);
             });
         }
         world.recv::<u8>(1 - world.rank(), 0).map(drop)

@@ -80,9 +80,9 @@ fn a_collective_of_another_type_names_both() {
     }
     assert_clean(&job(3, &UNCHECKED, |world| {
         if world.rank() == 2 {
-            each::<Position>(world)
+            each::<Position>(world);
         } else {
-            each::<Cell>(world)
+            each::<Cell>(world);
         }
         world.barrier()
     }));

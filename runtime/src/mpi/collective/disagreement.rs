@@ -81,7 +81,7 @@ pub fn explain(channel: &Channel, ours: Note) -> Result<Error> {
     let share = Region::bytes((&raw const ours).cast(), size_of::<Note>());
     // SAFETY: all ranks are in this call, there is a note for each, and any bytes make one.
     unsafe {
-        collective::equal_shares(comm, Pattern::AllGather, share, notes.as_mut_ptr().cast())?
+        collective::equal_shares(comm, Pattern::AllGather, share, notes.as_mut_ptr().cast())?;
     };
 
     let find = |differs: &dyn Fn(&Note) -> bool| notes.iter().zip(0..).find(|it| differs(it.0));

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::error::{Result, error};
 use crate::mpi::sys::RawComm;
-use crate::mpi::sys::message::{Arrival, Envelope, Matched};
+use crate::mpi::sys::message::{self, Arrival, Envelope, Matched};
 use crate::mpi::wire::channel::Channel;
 use crate::mpi::wire::dispatch::Dispatch;
 
@@ -118,11 +118,35 @@ impl Channel {
     fn next_signal(&self, comm: RawComm) -> Result<Option<(usize, u8)>> {
         let from = Envelope { comm, rank: None, tag: Some(self.session.tags.signal) };
         let Some((message, Arrival { source, .. })) = Matched::find(from)? else { return Ok(None) };
+        self.read_signal(message).map(|byte| Some((source, byte)))
+    }
+
+    fn read_signal(&self, message: Matched) -> Result<u8> {
         let mut bytes = self.session.pool.take(message.bytes)?;
         // SAFETY: the staging has the message's size, and is waited for.
         unsafe { message.receive(bytes.start())? }.wait();
         self.session.ledger.notes.add(-1);
-        Ok(Some((source, bytes.first().copied().unwrap_or_default())))
+        Ok(bytes.first().copied().unwrap_or_default())
+    }
+
+    /// Takes the next message on the typed wire, unless it is a question from before that was set.
+    pub fn find_typed(&self, from: Envelope) -> Result<Option<(Matched, Arrival)>> {
+        match Matched::find(from)? {
+            Some((message, Arrival { tag, .. })) if tag == self.session.tags.signal => {
+                self.read_signal(message).map(|_| None)
+            }
+            found => Ok(found),
+        }
+    }
+
+    /// Like [`find_typed`](Self::find_typed), but leaves the message.
+    pub fn probe_typed(&self, from: Envelope) -> Result<Option<Arrival>> {
+        match message::probe(from)? {
+            Some(Arrival { tag, .. }) if tag == self.session.tags.signal => {
+                self.next_signal(from.comm).map(|_| None)
+            }
+            found => Ok(found),
+        }
     }
 
     pub fn answer_questions(&self) -> Result<()> {

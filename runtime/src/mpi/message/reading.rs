@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use crate::Datatype;
 use crate::error::{Result, ensure};
-use crate::mpi::sys::message::{self, Envelope, Matched};
+use crate::mpi::sys::message::{self, Envelope};
 use crate::mpi::wire::channel::Channel;
 use crate::mpi::wire::lands_in_place;
 use crate::mpi::wire::letter::Letter;
@@ -74,7 +74,7 @@ fn wait_for_letter(comm: &Comm, from: Envelope) -> Result<Box<Letter>> {
     let (channel, session, mut unseen) = (&*comm.channel, comm.session(), 0);
     let take = || match channel.mailbox.take(&mut unseen, |it| it.is_for(from, comm.wire())) {
         None if comm.wire() == Wire::Typed => {
-            Ok(Matched::find(from)?.map(|message| session.letters.take().typed(message)))
+            Ok(channel.find_typed(from)?.map(|message| session.letters.take().typed(message)))
         }
         letter => Ok(letter),
     };
@@ -110,7 +110,8 @@ pub(super) fn find<T: Datatype>(
             channel.mailbox.deliver(channel, letter);
             return status.map(Some);
         }
-        let arrival = (comm.wire() == Wire::Typed).then(|| message::probe(from)).transpose()?;
+        let arrival =
+            (comm.wire() == Wire::Typed).then(|| channel.probe_typed(from)).transpose()?;
         let check = |arrival| {
             let mut letter = Letter::default();
             letter.arrival = arrival;

@@ -57,7 +57,7 @@ pub struct Letters(RefCell<Vec<Box<Letter>>>);
 impl Letters {
     #[inline(always)]
     pub fn take(&self) -> Box<Letter> {
-        let mut letter = self.0.borrow_mut().pop().unwrap_or_else(Letter::new);
+        let mut letter = self.0.borrow_mut().pop().unwrap_or_else(Letter::with_area);
         letter.fingerprint = None;
         letter
     }
@@ -76,13 +76,13 @@ impl Letters {
 
     /// Adds letters, so that the rounds of a persistent request find some.
     pub fn stock(&self, count: usize) {
-        (0..count).for_each(|_| self.recycle(Letter::new()));
+        (0..count).for_each(|_| self.recycle(Letter::with_area()));
     }
 }
 
 impl Letter {
     #[cold]
-    fn new() -> Box<Self> {
+    fn with_area() -> Box<Self> {
         let mut letter = Box::<Self>::default();
         letter.area = vec![0; SMALL];
         letter
