@@ -114,7 +114,8 @@ fn a_wrong_default_is_named() {
         (r#"device = "a\u0000""#, "`device` holds a NUL"),
     ] {
         for table in ["[package.metadata.hetero]", "[workspace.metadata.hetero]"] {
-            hetero(package(&format!("{table}\n{setting}\n")), "run").fails_saying(&[table, cause]);
+            let folder = package(&format!("{table}\n{setting}\n"));
+            hetero(&folder, "run").fails_saying(&[table, cause]);
         }
     }
 }
