@@ -24,6 +24,9 @@ use crate::host::{placement, settings};
 const RETIRED: usize = 8;
 /// A waiting rank does its chores once in this many polls.
 const CHORES: u32 = 1024;
+/// It offers its core to others once in this many of one wait. To do so in short waits would let a
+/// CPU device's threads interrupt it at each command.
+const YIELDS: u32 = 8192;
 
 thread_local! {
     /// Set on MPI's main thread only.
@@ -147,9 +150,8 @@ impl Session {
         self.channels.borrow().iter().try_for_each(|it| it.do_chores())?;
         self.retired.borrow().iter().try_for_each(|it| it.do_chores())?;
         // Ranks may share a core, and one that has ended should leave it to the others.
-        match self.ledger.has_ended() {
-            true => thread::sleep(Duration::from_micros(200)),
-            false => thread::yield_now(),
+        if self.ledger.has_ended() {
+            thread::sleep(Duration::from_micros(200));
         }
         Ok(())
     }
@@ -179,15 +181,21 @@ impl Session {
         mut ready: impl FnMut() -> Result<Option<R>>,
         mut check_hope: impl FnMut() -> Result<()>,
     ) -> Result<R> {
-        let mut vigil = Vigil::default();
+        let (mut vigil, mut idle) = (Vigil::default(), 0);
         loop {
             if let Some(result) = ready()? {
                 return Ok(result);
             }
             if self.serve(listener)? {
-                vigil = Vigil::default();
-            } else if vigil.is_overdue() {
+                (vigil, idle) = (Vigil::default(), 0);
+                continue;
+            }
+            if vigil.is_overdue() {
                 check_hope()?;
+            }
+            idle = (idle + 1) % YIELDS;
+            if idle == 0 {
+                thread::yield_now();
             }
         }
     }
