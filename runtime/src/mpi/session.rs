@@ -144,7 +144,7 @@ impl Session {
     }
 
     #[cold]
-    pub fn do_chores(&self) -> Result<()> {
+    fn do_chores(&self) -> Result<()> {
         self.idle_polls.set(0);
         self.parking.free_finished();
         self.channels.borrow().iter().try_for_each(|it| it.do_chores())?;
@@ -181,20 +181,19 @@ impl Session {
         mut ready: impl FnMut() -> Result<Option<R>>,
         mut check_hope: impl FnMut() -> Result<()>,
     ) -> Result<R> {
-        let (mut vigil, mut idle) = (Vigil::default(), 0);
+        let mut vigil = Vigil::default();
         loop {
             if let Some(result) = ready()? {
                 return Ok(result);
             }
             if self.serve(listener)? {
-                (vigil, idle) = (Vigil::default(), 0);
+                vigil = Vigil::default();
                 continue;
             }
             if vigil.is_overdue() {
                 check_hope()?;
             }
-            idle = (idle + 1) % YIELDS;
-            if idle == 0 {
+            if vigil.polls().is_multiple_of(YIELDS) {
                 thread::yield_now();
             }
         }

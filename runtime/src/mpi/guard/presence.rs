@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 /// A wait looks at the clock once in this many polls.
 const POLLS: u32 = 64;
 
-/// Counts the seconds of a wait.
+/// Counts the polls and the seconds of a wait.
 #[derive(Default)]
 pub struct Vigil {
     polls: u32,
@@ -28,14 +28,19 @@ impl Vigil {
     /// Is called for each poll, and is true once a second.
     #[inline]
     pub fn is_overdue(&mut self) -> bool {
-        self.polls = (self.polls + 1) % POLLS;
-        if self.polls > 0 {
+        self.polls = self.polls.wrapping_add(1);
+        if !self.polls.is_multiple_of(POLLS) {
             return false;
         }
         let now = Instant::now();
         let is_overdue = self.due.take_if(|due| *due <= now).is_some();
         self.due.get_or_insert(now + PATIENCE);
         is_overdue
+    }
+
+    #[inline]
+    pub fn polls(&self) -> u32 {
+        self.polls
     }
 }
 

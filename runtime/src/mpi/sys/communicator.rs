@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use mpi::ffi;
 
 use super::message::RawRequest;
-use super::{OUTSIDE, RAISED, RawComm, call, environment, failure};
+use super::{OUTSIDE, RawComm, call, environment, failure, replace_raised};
 use crate::Result;
 
 pub fn world() -> RawComm {
@@ -153,7 +153,7 @@ pub fn return_errors(comm: RawComm) -> Result<()> {
     unsafe extern "C" fn handle(_: *mut RawComm, code: *mut c_int) {
         // SAFETY: MPI passes the address of the status code.
         let code = unsafe { *code };
-        if RAISED.replace(code) == OUTSIDE {
+        if replace_raised(code) == OUTSIDE {
             eprintln!("error: {}", failure("an MPI call outside hetero", code));
             environment::abort(1);
         }
