@@ -5,7 +5,7 @@
 mod datatype;
 mod entry;
 mod errors;
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "cuda"))]
 mod kernels;
 mod op;
 
@@ -56,13 +56,13 @@ pub fn device_fn(arguments: TokenStream, item: TokenStream) -> TokenStream {
     attribute(op::device_fn, arguments, item)
 }
 
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "cuda"))]
 #[proc_macro_attribute]
 pub fn kernels(arguments: TokenStream, item: TokenStream) -> TokenStream {
     attribute(kernels::attribute, arguments, item)
 }
 
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "cuda"))]
 #[proc_macro]
 pub fn resume_kernels(request: TokenStream) -> TokenStream {
     finish(kernels::resume(request.into()))

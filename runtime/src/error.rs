@@ -43,9 +43,9 @@ pub enum ErrorKind {
     Unavailable,
     /// The device's compiler refused a program.
     Build,
-    /// An op divided by zero or indexed out of bounds.
+    /// An op divided by zero or indexed out of bounds, or a CUDA kernel has crashed.
     Fault,
-    /// The MPI library, the OpenCL driver or the operating system reported a failure.
+    /// The MPI library, a device's driver or the operating system reported a failure.
     System,
 }
 

@@ -14,18 +14,21 @@
 //! `extern crate its_name as hetero;` in the crate root.
 
 // Each feature alone leaves some of the shared code unused.
-#![cfg_attr(not(all(feature = "mpi", feature = "opencl")), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "mpi", feature = "opencl", feature = "cuda")),
+    allow(dead_code, unused_imports)
+)]
 
 extern crate self as hetero;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "cuda"))]
 pub mod algo;
 #[macro_use]
 mod datatype;
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "cuda"))]
 mod device;
 mod error;
 mod host;
@@ -37,12 +40,17 @@ mod testing;
 pub mod vector;
 
 pub use datatype::{Buffer, BufferMut, Datatype};
+#[cfg(feature = "cuda")]
+pub use device::cuda::interop as cuda;
 #[cfg(feature = "opencl")]
+pub use device::opencl::{
+    image, interop as opencl,
+    pipe::{Pipe, PipeReader, PipeWriter},
+};
+#[cfg(any(feature = "opencl", feature = "cuda"))]
 pub use device::{
-    Aliased, Device, DeviceInfo, DeviceKind, DeviceSlice, DeviceSliceMut, DeviceVec, Extent,
-    Global, GlobalMut, Grid, Local,
-    opencl::pipe::{Pipe, PipeReader, PipeWriter},
-    opencl::{image, interop as opencl},
+    Aliased, Backend, Device, DeviceInfo, DeviceKind, DeviceSlice, DeviceSliceMut, DeviceVec,
+    Extent, Global, GlobalMut, Grid, Local,
 };
 pub use error::{Error, ErrorKind, Result};
 /// Implements [`Datatype`](trait@Datatype) for a `Copy` type, and leaves its `repr` alone.
@@ -118,7 +126,7 @@ pub use hetero_macros::device_fn;
 /// # Ok(())
 /// # }
 /// ```
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "cuda"))]
 pub use hetero_macros::kernels;
 /// Runs `main` as one rank of an MPI job, through [`mpi::run`].
 ///

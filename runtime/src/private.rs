@@ -1,11 +1,13 @@
 //! What generated code and hetero's own tests use. None of it is a stable interface.
 
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "cuda"))]
 pub use hetero_macros::resume_kernels;
 pub use hetero_macros::{CloneFields, CopyFields};
 
 pub use crate::datatype::{Field, Layout, Visitor, blank};
-#[cfg(feature = "opencl")]
+#[cfg(feature = "cuda")]
+pub use crate::device::cuda::module::{Module as CudaModule, Source as CudaSource};
+#[cfg(any(feature = "opencl", feature = "cuda"))]
 pub use crate::device::kernel::{Argument, has_fields, has_variants};
 #[cfg(feature = "opencl")]
 pub use crate::device::opencl::module::{KernelSource, Lowered, Module, Source, Text};

@@ -1,5 +1,6 @@
 //! Where MPI and the device meet: anything whose elements the host can see as a slice.
 
+use std::any::Any;
 use std::mem::MaybeUninit;
 use std::ptr;
 
@@ -23,7 +24,25 @@ pub trait Buffer: Sealed {
 
     #[doc(hidden)]
     fn with_slice<R>(&self, read: impl FnOnce(&[Self::Element]) -> Result<R>) -> Result<R>;
+
+    /// Waits until nothing uses the elements, and gives their address, if they are on a CUDA device.
+    #[doc(hidden)]
+    fn expose(&self) -> Option<Result<Exposed>> {
+        None
+    }
 }
+
+/// Elements on a CUDA device, which a library may use for as long as this lives.
+#[derive(Debug)]
+pub struct Exposed {
+    pub(crate) start: *mut u8,
+    pub(crate) download: Download,
+    /// Keeps the device's context current.
+    pub(crate) _guard: Box<dyn Any>,
+}
+
+/// Copies so many exposed bytes to the host.
+pub(crate) type Download = unsafe fn(from: *const u8, to: *mut u8, len: usize) -> Result<()>;
 
 /// A [`Buffer`] that a blocking call can receive into.
 pub trait BufferMut: Buffer {
@@ -101,6 +120,11 @@ macro_rules! references {
             #[inline]
             fn with_slice<R>(&self, read: impl FnOnce(&[B::Element]) -> Result<R>) -> Result<R> {
                 B::with_slice(self, read)
+            }
+
+            #[inline]
+            fn expose(&self) -> Option<Result<Exposed>> {
+                B::expose(self)
             }
         }
     )*};

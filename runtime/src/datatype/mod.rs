@@ -10,8 +10,8 @@ pub(crate) mod pack;
 pub(crate) mod runs;
 
 pub use blank::blank;
-pub(crate) use buffer::Sealed;
 pub use buffer::{Buffer, BufferMut};
+pub(crate) use buffer::{Download, Exposed, Sealed};
 pub use layout::{Field, Layout, Scalar, Shape};
 pub(crate) use layout::{mix, short_name};
 

@@ -7,8 +7,8 @@ use super::backend::{self, Candidate, Queue};
 use super::info::{DeviceInfo, Limits};
 use super::kernel::Cache;
 use super::memory::Pool;
-use super::select;
-use crate::error::{Result, ensure};
+use super::select::{self, Absence};
+use crate::error::{ErrorKind, Result, ensure};
 use crate::host::{placement, settings};
 
 /// A device, with a queue on which launches and transfers run in order.
@@ -29,6 +29,7 @@ struct Shared {
 impl Device {
     /// Opens the device that `HETERO_DEVICE` names, as in [`select`](Self::select), or else a GPU
     /// if there is one, and a discrete one first. The ranks of a host take turns among equal devices.
+    /// CUDA's are taken only if OpenCL has no GPU.
     pub fn new() -> Result<Self> {
         match settings::text("HETERO_DEVICE") {
             Some(wanted) => Self::select(&wanted).map_err(|error| error.context("HETERO_DEVICE")),
@@ -36,24 +37,41 @@ impl Device {
         }
     }
 
-    /// Opens a device by its index in [`list`](Self::list), by `cpu` or `gpu`, or by part of its
-    /// name or its platform's.
+    /// Opens a device by its index in [`list`](Self::list), by `cpu`, `gpu` or `cuda`, or by part of
+    /// its name or its platform's.
     pub fn select(wanted: &str) -> Result<Self> {
-        let mut candidates = backend::candidates()?;
-        let infos = Vec::from_iter(candidates.iter().map(|it| it.info.clone()));
-        let index = select::choose(&infos, wanted, placement::local_rank().unwrap_or(0))?;
-        let chosen = candidates.swap_remove(index);
-        Ok(Self::on(Queue::open(&chosen)?, chosen))
+        let (mut candidates, absences) = Self::discover()?;
+        let infos = Vec::from_iter(candidates.iter().map(|it| it.description().0.clone()));
+        let local_rank = placement::local_rank().unwrap_or(0);
+        let chosen = candidates.swap_remove(select::choose(&infos, &absences, wanted, local_rank)?);
+        Ok(Self::on(chosen.open()?, &chosen))
     }
 
-    /// All devices of all drivers.
+    /// All devices of all drivers, OpenCL's first. It is an error if no back end has a library.
     pub fn list() -> Result<Vec<DeviceInfo>> {
-        Ok(backend::candidates()?.into_iter().map(|it| it.info).collect())
+        let (candidates, absences) = Self::discover()?;
+        if absences.len() == backend::COUNT {
+            return Err(select::no_device(&absences));
+        }
+        Ok(candidates.iter().map(|it| it.description().0.clone()).collect())
     }
 
-    pub(super) fn on(queue: Queue, Candidate { info, limits, .. }: Candidate) -> Self {
-        let (scratch, cache) = Default::default();
-        Self(Arc::new(Shared { queue, info, limits, scratch, cache }))
+    /// All devices, and the back ends that this machine lacks.
+    fn discover() -> Result<(Vec<Candidate>, Vec<Absence>)> {
+        let (mut candidates, mut absences) = (Vec::new(), Vec::new());
+        for (backend, found) in backend::candidates() {
+            match found {
+                Ok(found) => candidates.extend(found),
+                Err(error) if error.kind() == ErrorKind::InvalidInput => return Err(error),
+                Err(error) => absences.push((backend, error)),
+            }
+        }
+        Ok((candidates, absences))
+    }
+
+    pub(super) fn on(queue: Queue, candidate: &Candidate) -> Self {
+        let ((info, limits), (scratch, cache)) = (candidate.description(), Default::default());
+        Self(Arc::new(Shared { queue, info: info.clone(), limits, scratch, cache }))
     }
 
     /// What this device is, and what it can do.
@@ -66,9 +84,10 @@ impl Device {
         self.queue().finish()
     }
 
-    /// Frees the scratch memory that algorithms keep for their next call.
+    /// Frees the scratch memory that algorithms and transfers keep for their next call.
     pub fn release_scratch(&self) {
         self.scratch().lock().clear();
+        self.queue().release_staging();
     }
 
     pub(super) fn scratch(&self) -> &Pool {

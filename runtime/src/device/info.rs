@@ -1,5 +1,7 @@
 //! What is known of a device before it is opened.
 
+use std::fmt;
+
 /// What a device is, and what it can do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -8,8 +10,10 @@ pub struct DeviceInfo {
     pub name: String,
     /// The name of its driver.
     pub platform: String,
-    /// Its OpenCL version, as its driver words it.
+    /// Its version of OpenCL or CUDA.
     pub version: String,
+    /// Which of the two it is driven by. A card that has both is listed twice.
+    pub backend: Backend,
     /// What kind of processor it is.
     pub kind: DeviceKind,
     /// Whether it works in the host's memory, as a CPU or an integrated GPU does.
@@ -20,6 +24,25 @@ pub struct DeviceInfo {
     pub double: bool,
     /// Whether its pipes are the driver's own. `HETERO_PIPES=emulated` makes this false.
     pub native_pipes: bool,
+}
+
+/// The interface through which a device is driven.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// It runs `.cl` kernels.
+    OpenCl,
+    /// It runs `.cu` kernels.
+    Cuda,
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::OpenCl => "OpenCL",
+            Self::Cuda => "CUDA",
+        })
+    }
 }
 
 /// What kind of processor a device is.
@@ -39,6 +62,8 @@ pub enum DeviceKind {
 pub(crate) struct Limits {
     pub allocation: usize,
     pub local_memory: usize,
+    /// How much of that a kernel's own variables may take.
+    pub local_variables: usize,
     /// All of a kernel's arguments together.
     pub arguments: usize,
     /// The work-items of a group along each axis.

@@ -37,6 +37,7 @@ pub(super) struct Session {
     /// This process's rank in the world.
     pub rank: usize,
     pub is_one_host: bool,
+    pub takes_cuda_memory: bool,
     pub tags: Tags,
     /// Present in check mode.
     pub watch: Option<Watch>,
@@ -64,10 +65,15 @@ impl Session {
         communicator::return_errors(communicator::world())?;
         communicator::return_errors(communicator::this_rank_alone())?;
         let check = settings::choice("HETERO_CHECK", &[("0", false), ("1", true)])?;
+        let allows_cuda =
+            settings::choice("HETERO_CUDA_MPI", &[("auto", true), ("staged", false)])?;
         let (rank, size) = communicator::rank_and_size(communicator::world())?;
         let session = Box::leak(Box::new(Self {
             rank,
             is_one_host: size == 1 || placement::local_size() == Some(size),
+            takes_cuda_memory: cfg!(feature = "cuda")
+                && allows_cuda != Some(false)
+                && environment::takes_cuda_memory(),
             tags: Tags::below(environment::max_tag()?),
             watch: (check == Some(true)).then(Watch::spawn),
             pool: Pool::default(),

@@ -1,6 +1,6 @@
 //! Device vectors, ops and algorithms, each held to plain Rust on the host and on a device.
 
-#![cfg(feature = "opencl")]
+#![cfg(any(feature = "opencl", feature = "cuda"))]
 
 #[macro_use]
 mod support;

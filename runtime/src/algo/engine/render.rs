@@ -60,14 +60,14 @@ fn parameters(parameters: &[Parameter], types: &mut Types) -> String {
                 format!("{ty} {name}")
             }
             Parameter::Buffer(..) => {
-                let _ = write!(taken, ", global {ty} *{name}, u64 start{index}");
+                let _ = write!(taken, ", GLOBAL {ty} *{name}, u64 start{index}");
                 let _ = write!(entry, "{name} += start{index}; ");
-                format!("global {ty} *{name}")
+                format!("GLOBAL {ty} *{name}")
             }
             Parameter::Spilled(..) => {
                 let _ = writeln!(
                     names,
-                    "#define {name} PLACE({ty}, (*(global const {ty} *)hetero_move(global, spilled, {at})))"
+                    "#define {name} PLACE({ty}, (*(GLOBAL const {ty} *)hetero_move(GLOBAL, spilled, {at})))"
                 );
                 continue;
             }

@@ -115,7 +115,7 @@ impl Tuning {
         let wanted = FORCED.clone()?.unwrap_or(if is_cpu { Shape::Cpu } else { Shape::Gpu });
         // A group keeps at least two elements in local memory, and drivers add a little.
         let mut tuning = match wanted {
-            Shape::Gpu if 3 * size <= limits.local_memory => Self::gpu(limits, size, largest),
+            Shape::Gpu if 3 * size <= limits.local_variables => Self::gpu(limits, size, largest),
             _ => Self::cpu(limits),
         };
         let Self { shape, group, items, .. } = tuning;
@@ -153,7 +153,8 @@ impl Tuning {
 
     /// These follow CUB's choices, and have not been measured on a GPU.
     fn gpu(limits: &Limits, size: usize, largest: usize) -> Self {
-        let (units, room) = (limits.compute_units.max(1), (limits.local_memory / 2).min(16 << 10));
+        let (units, room) =
+            (limits.compute_units.max(1), (limits.local_variables / 2).min(16 << 10));
         let group = (room / 2 / largest.max(32)).clamp(1, limits.group[0].clamp(1, 256));
         let group = 1 << group.ilog2();
         Self {

@@ -10,7 +10,7 @@ typedef uchar b8, u8;
 typedef ushort u16;
 typedef uint u32;
 typedef ulong u64;
-typedef char i8;
+typedef signed char i8;
 typedef short i16;
 typedef int i32;
 typedef long i64;
@@ -25,6 +25,15 @@ typedef struct {
 #ifndef FUNCTION
 #define FUNCTION static inline __attribute__((always_inline))
 #endif
+// CUDA's dialect has defined these in its own way.
+#ifndef ENTRY_POINT
+#define ENTRY_POINT kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#define GLOBAL global
+#define SHARED local
+#define LITERAL(type) (type)
+#define ZERO(type) ((type){0})
+#define TEMPORARY(type) ZERO(type)
+#endif
 #ifndef hetero_move
 #define hetero_move(space, pointer, bytes) ((space u8 *)(pointer) + (bytes))
 #endif
@@ -33,18 +42,15 @@ typedef struct {
 #define LEADING_PACKED_BYTE(member) member
 #define IMPLIED_PADDING(member)
 #endif
-#define CONTEXT Fault *fault, global Fault *report, global const u8 *spilled OWN_CONTEXT
+#define CONTEXT Fault *fault, GLOBAL Fault *report, GLOBAL const u8 *spilled OWN_CONTEXT
 #define PASS fault, report, spilled OWN_PASS
 
-#define KERNEL(name) \
-    kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name( \
-        global Fault *report, global const u8 *spilled OWN_PARAMETERS)
+#define KERNEL(name) ENTRY_POINT void name(GLOBAL Fault *report, GLOBAL const u8 *spilled OWN_PARAMETERS)
 #define ENTER Fault own_fault = {0}, *fault = &own_fault; OWN_ENTRY
 #define LEAVE if (CUTS_LOOPS) check_loops(fault, report); report_fault(fault, report);
 
 // After a fault, each op of that work-item returns early, with zeros.
 #define STOP_AT_FAULT if (fault->cause) return result;
-#define ZERO(type) ((type){0})
 
 // The function or macro of that name for a type.
 #define OF(name, type) JOIN(name##_, type)
@@ -53,7 +59,7 @@ typedef struct {
 // A Rust type of size 0 has a byte in C, but no room in a struct or a buffer. Reads and writes of
 // it go to a temporary instead.
 #define HAS_DATA(type) OF(if_data, type)(1, 0)
-#define PLACE(type, place) OF(if_data, type)(place, ZERO(type))
+#define PLACE(type, place) OF(if_data, type)(place, TEMPORARY(type))
 
 #define PART_START(part) ((part) ? FIRST_PART + ((part) - 1) * PART : 0)
 #define PART_END(part) min((u64)LEN, (u64)(FIRST_PART + (part) * PART))
@@ -61,11 +67,11 @@ typedef struct {
 // A CPU cannot predict the condition, but stores cheaply to a line of its own.
 #define STORE_IF(type, condition, to, value) \
     if (CPU_SHAPE && HAS_DATA(type) && sizeof(type) <= 128) \
-        *((condition) ? (to) : (global type *)hetero_move(global, report, 128 * (1 + get_group_id(0) % DISCARDS))) = value; \
+        *((condition) ? (to) : (GLOBAL type *)hetero_move(GLOBAL, report, 128 * (1 + get_group_id(0) % DISCARDS))) = value; \
     else if (HAS_DATA(type) && (condition)) \
         *(to) = value
 
-#define PREFETCH(pointer) prefetch((global const u8 *)(pointer), 1)
+#define PREFETCH(pointer) prefetch((GLOBAL const u8 *)(pointer), 1)
 
 FUNCTION void fail(Fault *fault, u32 cause) {
     if (!fault->cause) fault->cause = cause;
@@ -76,17 +82,17 @@ FUNCTION void require(Fault *fault, bool condition) {
 }
 
 FUNCTION void check_index(Fault *fault, u64 index, u64 len) {
-    if (index >= len && !fault->cause) *fault = (Fault){BAD_INDEX, index, len};
+    if (index >= len && !fault->cause) *fault = LITERAL(Fault){BAD_INDEX, index, len};
 }
 
 // Once the driver has cut one loop short, it cuts each after its first round.
-FUNCTION void check_loops(Fault *fault, global Fault *report) {
+FUNCTION void check_loops(Fault *fault, GLOBAL Fault *report) {
     uint rounds = 0;
     while (rounds < 2 + (report->cause == ~0U)) rounds++;
     if (rounds < 2) fault->cause = CUT_SHORT;
 }
 
-FUNCTION void report_fault(Fault *fault, global Fault *report) {
+FUNCTION void report_fault(Fault *fault, GLOBAL Fault *report) {
     if (fault->cause && !atomic_cmpxchg(&report->cause, 0, fault->cause)) {
         report->index = fault->index;
         report->len = fault->len;
@@ -100,7 +106,7 @@ typedef struct {
 } Walk;
 
 #define WALK(start, end, closed) \
-    (Walk){closed ? start <= end : start < end, start, 1, (u64)end - (u64)start - !closed}
+    LITERAL(Walk){closed ? start <= end : start < end, (u64)start, 1, (u64)end - (u64)start - !closed}
 
 FUNCTION void walk_back(Walk *walk) {
     walk->first += walk->last_round * walk->step;

@@ -83,8 +83,8 @@
 
 #define FLOAT(S, C, U, I) \
     typedef C S; \
-    FUNCTION U bits_##S(S a) { return ((union { S value; U bits; }){a}).bits; } \
-    FUNCTION S from_bits_##S(U bits) { return ((union { U bits; S value; }){bits}).value; } \
+    FUNCTION U bits_##S(S a) { union { S value; U bits; } both = {a}; return both.bits; } \
+    FUNCTION S from_bits_##S(U bits) { union { U bits; S value; } both = {bits}; return both.value; } \
     SCALAR(S, (U)(bits_##S(a) ^ ((I)bits_##S(a) >> (WIDTH(S) - 1) | LEAST(I)))) \
     BINARY(add, S, a + b) BINARY(sub, S, a - b) BINARY(mul, S, a * b) BINARY(div, S, a / b) \
     BINARY(rem, S, fmod(a, b)) UNARY(neg, S, -a) BINARY(quotient, S, trunc(a / b)) POWER(S, S) \

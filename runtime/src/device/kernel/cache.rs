@@ -41,7 +41,7 @@ impl Device {
         let built = match cache.entry(recipe.clone()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                let binary = Binary::build_generated(self.queue(), &text()?).map_err(|it| {
+                let binary = self.queue().build_generated(&text()?).map_err(|it| {
                     it.context(format_args!("{self} refused the kernel of an algorithm"))
                 })?;
                 new.insert(Built { binary, kernels: HashMap::new() })

@@ -78,6 +78,18 @@ pub(in crate::device) struct CheckedGrid {
     pub group: Option<[usize; 3]>,
 }
 
+impl CheckedGrid {
+    /// The largest group of at most `items` that divides the grid, and keeps within these `sides`.
+    pub fn dividing_group(&self, mut items: usize, sides: [usize; 3]) -> [usize; 3] {
+        [0, 1, 2].map(|axis| {
+            let mut candidates = 1..=items.min(sides[axis]).min(self.size[axis]);
+            let side = candidates.rfind(|&it| self.size[axis].is_multiple_of(it)).unwrap_or(1);
+            items /= side;
+            side
+        })
+    }
+}
+
 impl Grid {
     /// This many work-items in all. A launch of none does nothing.
     #[inline]
@@ -86,14 +98,14 @@ impl Grid {
     }
 
     /// Sets the size of a work-group, which must divide the grid's. Without it, that is the
-    /// kernel's `reqd_work_group_size`, or else the driver's choice.
+    /// kernel's `reqd_work_group_size`, or else one that divides it.
     #[must_use]
     #[inline]
     pub fn group(self, size: impl Extent) -> Self {
         Self { group: Some(Sides::new(size, 1)), ..self }
     }
 
-    /// Sets the global id of the first work-item.
+    /// Sets the global id of the first work-item. CUDA has no such thing.
     #[must_use]
     #[inline]
     pub fn offset(self, offset: impl Extent) -> Self {

@@ -14,11 +14,25 @@ pub use slice::{DeviceSlice, DeviceSliceMut};
 pub use vec::DeviceVec;
 
 /// Some bytes of a buffer, and never none.
-#[derive(Clone, Copy)]
-pub(super) struct Range<'a> {
-    pub buffer: &'a Handle,
+pub(super) struct Range<'a, B = Handle> {
+    pub buffer: &'a B,
     pub offset: usize,
     pub len: usize,
+}
+
+impl<B> Clone for Range<'_, B> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<B> Copy for Range<'_, B> {}
+
+impl Range<'_> {
+    /// The same bytes, with the buffer as its back end knows it.
+    pub fn of<B>(self, buffer: &B) -> Range<'_, B> {
+        Range { buffer, offset: self.offset, len: self.len }
+    }
 }
 
 /// What the host does with a range that it is shown.

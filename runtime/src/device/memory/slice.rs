@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use std::ops::{Bound, RangeBounds};
 
 use super::{Access, Range};
-use crate::datatype::Sealed;
+use crate::datatype::{Exposed, Sealed};
 use crate::device::backend::Handle;
 use crate::device::{Aliased, Device, DeviceVec, Global, GlobalMut};
 use crate::error::{Result, ensure};
@@ -30,12 +30,16 @@ pub struct DeviceSliceMut<'a, T>(pub(super) DeviceSlice<'a, T>, PhantomData<&'a 
 
 impl<'a, T: Datatype> DeviceSlice<'a, T> {
     #[inline]
-    pub(super) fn whole(device: &'a Device, buffer: Option<&'a Handle>, len: usize) -> Self {
+    pub(in crate::device) fn whole(
+        device: &'a Device,
+        buffer: Option<&'a Handle>,
+        len: usize,
+    ) -> Self {
         Self { device, buffer, start: 0, len, is_split: false, element: PhantomData }
     }
 
     /// For elements that the caller has borrowed mutably.
-    pub(super) fn assume_exclusive(self) -> DeviceSliceMut<'a, T> {
+    pub(in crate::device) fn assume_exclusive(self) -> DeviceSliceMut<'a, T> {
         DeviceSliceMut(self, PhantomData)
     }
 
@@ -140,6 +144,10 @@ macro_rules! shared_methods {
             fn with_slice<R>(&self, read: impl FnOnce(&[T]) -> Result<R>) -> Result<R> {
                 // SAFETY: the elements are valid, and our borrow keeps writers away.
                 self.view().lend(Access::Read, |elements| read(unsafe { &*elements }))
+            }
+
+            fn expose(&self) -> Option<Result<Exposed>> {
+                self.device().queue().expose(self.view().range()?)
             }
         }
 

@@ -5,7 +5,7 @@ use std::ptr::slice_from_raw_parts_mut;
 use super::{Access, DeviceSlice, DeviceSliceMut, Scratch};
 use crate::datatype::pack;
 use crate::error::{Result, ensure};
-use crate::{Buffer, Datatype};
+use crate::{Backend, Buffer, Datatype};
 
 /// A fill uploads about this many bytes, and has the device double them.
 const FILL_SEED: usize = 1 << 16;
@@ -45,15 +45,16 @@ impl<T: Datatype> DeviceSlice<'_, T> {
         access: Access,
         work: impl FnOnce(*mut [T]) -> Result<R>,
     ) -> Result<R> {
-        // No kernel may write to a buffer while any part of it is mapped.
-        let range = self.range().filter(|_| !self.is_split);
+        // In OpenCL, no kernel may write to a buffer while any part of it is mapped.
+        let can_map = !self.is_split || self.device.info().backend == Backend::Cuda;
+        let range = self.range().filter(|_| can_map);
         let mapping = range.map(|range| self.device.queue().map(range, access)).transpose()?;
-        if let Some(mapping) = mapping.filter(|it| it.start.cast::<T>().is_aligned()) {
+        if let Some(mapping) = mapping.filter(|it| it.start().cast::<T>().is_aligned()) {
             if access != Access::Overwrite {
                 // SAFETY: the mapping spans the elements.
-                unsafe { self.validate(mapping.start)? };
+                unsafe { self.validate(mapping.start())? };
             }
-            let result = work(slice_from_raw_parts_mut(mapping.start.cast(), self.len))?;
+            let result = work(slice_from_raw_parts_mut(mapping.start().cast(), self.len))?;
             return mapping.unmap().map(|()| result);
         }
         let mut copy = match access {

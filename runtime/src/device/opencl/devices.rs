@@ -5,7 +5,7 @@ use opencl3::platform::{Platform, get_platforms};
 
 use super::quirks::{self, Driver};
 use super::{Raw, cl, driver, failure};
-use crate::device::info::{DeviceInfo, DeviceKind, Limits};
+use crate::device::info::{Backend, DeviceInfo, DeviceKind, Limits};
 use crate::error::Result;
 use crate::host::{placement, settings};
 
@@ -71,6 +71,7 @@ impl Candidate {
         let info = DeviceInfo {
             name: device.name()?.trim().to_owned(),
             platform: Platform::new(device.platform()?).name()?,
+            backend: Backend::OpenCl,
             kind: match device.dev_type()? {
                 kind if kind & cl::CL_DEVICE_TYPE_GPU != 0 => DeviceKind::Gpu,
                 kind if kind & cl::CL_DEVICE_TYPE_CPU != 0 => DeviceKind::Cpu,
@@ -83,9 +84,11 @@ impl Candidate {
             version,
         };
         let (driver, group) = (Driver::of(&info), device.max_work_item_sizes()?);
+        let local_memory = device.local_mem_size()? as usize;
         let limits = Limits {
             allocation: device.max_mem_alloc_size()?.min(isize::MAX as u64) as usize,
-            local_memory: device.local_mem_size()? as usize,
+            local_memory,
+            local_variables: local_memory,
             // No kernel has more than 255 parameters.
             arguments: device.max_parameter_size()?.min(255 * size_of::<Raw>()),
             group: std::array::from_fn(|axis| group.get(axis).copied().unwrap_or(1)),

@@ -5,6 +5,7 @@ use std::ptr::null_mut;
 
 use super::{Handle, Kind, cl, create, enqueue};
 use crate::datatype::Sealed;
+use crate::device::backend;
 use crate::device::kernel::Argument;
 use crate::error::{Result, ensure};
 use crate::vector::Half;
@@ -20,7 +21,7 @@ use crate::{Datatype, Device};
 /// ```
 #[derive(Debug)]
 pub struct Image<P, const D: usize> {
-    handle: Handle,
+    handle: backend::Handle,
     size: [usize; D],
     device: Device,
     pixel: PhantomData<P>,
@@ -89,13 +90,13 @@ impl<P: Pixel, const D: usize> Image<P, D> {
             [cl::CL_MEM_OBJECT_IMAGE1D, cl::CL_MEM_OBJECT_IMAGE2D, cl::CL_MEM_OBJECT_IMAGE3D]
                 [D - 1];
         [shape.image_width, shape.image_height, shape.image_depth] = in_three(size);
-        let (context, flags) = (device.queue().context.0, cl::CL_MEM_READ_WRITE);
+        let (context, flags) = (device.opencl()?.context.0, cl::CL_MEM_READ_WRITE);
         let raw = device
             .making_room(|| create!(clCreateImage(context, flags, &format, &shape, null_mut())))
             .map_err(|it| {
                 it.context(format_args!("an image of `{}` on {device}", P::LAYOUT.name()))
             })?;
-        let handle = Handle(raw, Kind::Memory);
+        let handle = Handle(raw, Kind::Memory).into();
         let mut image = Self { handle, size, device: device.clone(), pixel: PhantomData };
         image.copy_from_slice(pixels).map(|()| image)
     }
@@ -108,7 +109,7 @@ impl<P: Pixel, const D: usize> Image<P, D> {
     /// Returns the number of pixels.
     fn check_size(device: &Device, size: [usize; D]) -> Result<usize> {
         const { assert!(matches!(D, 1..=3), "an image has 1, 2 or 3 dimensions") };
-        let largest = &device.queue().features.images[usize::from(D == 3)][..D];
+        let largest = &device.opencl()?.features.images[usize::from(D == 3)][..D];
         ensure!(largest[0] > 0, Unavailable, "{device} has no images");
         ensure!(
             size.iter().zip(largest).all(|(side, most)| (1..=*most).contains(side)),
@@ -132,8 +133,8 @@ impl<P: Pixel, const D: usize> Image<P, D> {
             Length,
             "an image of {size:?} has {len} pixels, but {given} were given"
         );
-        let (image, origin, region) = (self.handle.0, ORIGIN.as_ptr(), in_three(size));
-        let (queue, from) = (self.device.queue(), pixels.as_ptr().cast());
+        let (image, origin, region) = (self.handle.opencl().0, ORIGIN.as_ptr(), in_three(size));
+        let (queue, from) = (self.device.opencl()?, pixels.as_ptr().cast());
         let region = region.as_ptr();
         queue.blocking(|| {
             enqueue!(queue, clEnqueueWriteImage(image, cl::CL_TRUE, origin, region, 0, 0, from))
@@ -144,8 +145,9 @@ impl<P: Pixel, const D: usize> Image<P, D> {
     pub fn to_vec(&self) -> Result<Vec<P>> {
         let len = self.size.iter().product();
         let mut pixels = Vec::<P>::with_capacity(len);
-        let (image, origin, region) = (self.handle.0, ORIGIN.as_ptr(), in_three(self.size));
-        let (queue, to) = (self.device.queue(), pixels.as_mut_ptr().cast());
+        let (image, origin, region) =
+            (self.handle.opencl().0, ORIGIN.as_ptr(), in_three(self.size));
+        let (queue, to) = (self.device.opencl()?, pixels.as_mut_ptr().cast());
         let region = region.as_ptr();
         queue.blocking(|| {
             enqueue!(queue, clEnqueueReadImage(image, cl::CL_TRUE, origin, region, 0, 0, to))
@@ -165,7 +167,7 @@ fn in_three<const D: usize>(size: [usize; D]) -> [usize; 3] {
 /// How a kernel reads an image: what a `sampler_t` parameter takes.
 #[derive(Debug)]
 pub struct Sampler {
-    handle: Handle,
+    handle: backend::Handle,
     device: Device,
 }
 
@@ -216,9 +218,9 @@ impl Sampler {
         addressing: Addressing,
         filter: Filter,
     ) -> Result<Self> {
-        let (context, addressing) = (device.queue().context.0, addressing as u32);
+        let (context, addressing) = (device.opencl()?.context.0, addressing as u32);
         let raw = create!(clCreateSampler(context, normalized.into(), addressing, filter as u32))?;
-        Ok(Self { handle: Handle(raw, Kind::Sampler), device: device.clone() })
+        Ok(Self { handle: Handle(raw, Kind::Sampler).into(), device: device.clone() })
     }
 }
 

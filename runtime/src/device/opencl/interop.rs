@@ -18,32 +18,52 @@ use crate::{Datatype, Device, DeviceVec};
 /// `queue` must be a live command queue.
 pub unsafe fn adopt(queue: cl_command_queue) -> Result<Device> {
     // SAFETY: the caller's promise.
-    unsafe { Queue::adopt(queue) }.map(|(queue, device)| Device::on(queue, device))
+    unsafe { Queue::adopt(queue) }.map(|(queue, device)| Device::on(queue.into(), &device.into()))
+}
+
+#[track_caller]
+fn own_queue(device: &Device) -> &Queue {
+    match device.opencl() {
+        Ok(queue) => queue,
+        Err(error) => panic!("{error}"),
+    }
 }
 
 /// The queue of `device`, which lives as long as it does.
+///
+/// # Panics
+///
+/// If the device is not OpenCL's, as do all functions here that return no `Result`.
+#[track_caller]
 pub fn queue(device: &Device) -> cl_command_queue {
-    device.queue().handle.0
+    own_queue(device).handle.0
 }
 
 /// The context of `device`, which lives as long as it does.
+#[track_caller]
 pub fn context(device: &Device) -> cl_context {
-    device.queue().context.0
+    own_queue(device).context.0
 }
 
 /// The OpenCL id of `device`.
+#[track_caller]
 pub fn device_id(device: &Device) -> cl_device_id {
-    device.queue().device.id()
+    own_queue(device).device.id()
 }
 
 /// The buffer of `vector`, until that grows or is dropped. It is null if there is no capacity.
+#[track_caller]
 pub fn as_raw<T: Datatype>(vector: &DeviceVec<T>) -> cl_mem {
-    vector.buffer.as_ref().map_or(null_mut(), |it| it.0)
+    own_queue(vector.device());
+    vector.buffer.as_ref().map_or(null_mut(), |it| it.opencl().0)
 }
 
 /// The buffer of `vector`, for the caller to release. It is null if there is no capacity.
-pub fn into_raw<T: Datatype>(vector: DeviceVec<T>) -> cl_mem {
-    vector.buffer.map_or(null_mut(), |it| ManuallyDrop::new(it).0)
+#[track_caller]
+pub fn into_raw<T: Datatype>(mut vector: DeviceVec<T>) -> cl_mem {
+    let buffer = as_raw(&vector);
+    let _ = ManuallyDrop::new(vector.buffer.take());
+    buffer
 }
 
 /// A vector of the first `len` elements of `buffer`. On success it takes over the caller's
@@ -58,7 +78,7 @@ pub unsafe fn from_raw<T: Datatype>(
     buffer: cl_mem,
     len: usize,
 ) -> Result<DeviceVec<T>> {
-    let bytes = device.size_of::<T>(0, len)?;
+    let (queue, bytes) = (device.opencl()?, device.size_of::<T>(0, len)?);
     let buffer = if buffer.is_null() {
         ensure!(bytes == 0, Length, "a null buffer cannot hold {len} elements");
         None
@@ -67,13 +87,13 @@ pub unsafe fn from_raw<T: Datatype>(
             |name| move |size, to| call!(clGetMemObjectInfo(buffer, name, size, to, null_mut()));
         let owner: cl_context = property(get(cl::CL_MEM_CONTEXT))?;
         let size: usize = property(get(cl::CL_MEM_SIZE))?;
-        ensure!(owner == context(device), InvalidInput, "the buffer belongs to another context");
+        ensure!(owner == queue.context.0, InvalidInput, "the buffer belongs to another context");
         ensure!(
             bytes <= size,
             Length,
             "the elements take {bytes} bytes, but the buffer has {size}"
         );
-        Some(Handle(buffer, Kind::Memory))
+        Some(Handle(buffer, Kind::Memory).into())
     };
     Ok(DeviceVec { buffer, len, capacity: len, ..DeviceVec::new(device) })
 }

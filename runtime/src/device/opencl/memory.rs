@@ -6,7 +6,7 @@ use std::sync::PoisonError;
 
 use super::queue::{COMMAND, Queue};
 use super::{Handle, Kind, cl, create, enqueue, quirks};
-use crate::device::memory::{Access, Range};
+use crate::device::memory::{self, Access};
 use crate::error::Result;
 use crate::host::pages;
 
@@ -14,6 +14,8 @@ use crate::host::pages;
 const SHORT_WRITE: usize = 1 << 17;
 const ROOM_FOR_COPIES: usize = 1 << 20;
 const ALIGNMENT_OF_COPIES: usize = 64;
+
+pub(super) type Range<'a> = memory::Range<'a, Handle>;
 
 /// The sources of writes that may be under way, in the spare capacity of a vector that never moves.
 #[derive(Debug, Default)]

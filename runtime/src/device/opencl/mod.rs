@@ -19,6 +19,7 @@ use cl3::ext as cl;
 use opencl3::error_codes::error_text;
 
 pub(super) use devices::{Candidate, candidates};
+pub(super) use memory::Mapping;
 pub(super) use program::{Binary, EntryPoint};
 pub(super) use queue::Queue;
 

@@ -2,7 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::{Handle, quirks};
+use super::quirks;
+use crate::device::Handle;
 use crate::device::kernel::Argument;
 use crate::device::memory::Range;
 use crate::error::{Result, ensure};
@@ -61,7 +62,8 @@ impl<T: Datatype> Pipe<T> {
     pub fn new(device: &Device, capacity: usize) -> Result<Self> {
         const { assert!(align_of::<T>() <= HEADER, "a packet can be aligned to at most 128 bytes") };
         let (native, size) = (device.info().native_pipes, size_of::<T>());
-        let largest = if native { device.queue().features.packet } else { MAX_EMULATED_PACKET };
+        let queue = device.opencl()?;
+        let largest = if native { queue.features.packet } else { MAX_EMULATED_PACKET };
         ensure!(
             (1..=MAX_CAPACITY).contains(&capacity),
             Length,
@@ -73,7 +75,7 @@ impl<T: Datatype> Pipe<T> {
             "a `{}` takes {size} bytes, but a packet on {device} takes from 1 to {largest}",
             T::LAYOUT.name()
         );
-        let (bytes, queue) = (device.size_of::<T>(HEADER, capacity)?, device.queue());
+        let bytes = device.size_of::<T>(HEADER, capacity)?;
         let handle = if native {
             device.making_room(|| quirks::create_pipe(queue, size as u32, capacity as u32))?
         } else {
@@ -84,7 +86,7 @@ impl<T: Datatype> Pipe<T> {
             unsafe { queue.write(range, header.as_ptr().cast())? };
             buffer
         };
-        Ok(Self { handle, capacity, device: device.clone(), packet: PhantomData })
+        Ok(Self { handle: handle.into(), capacity, device: device.clone(), packet: PhantomData })
     }
 
     /// How many packets it can hold.

@@ -23,6 +23,16 @@ fn c_string(text: &str) -> Result<CString> {
     CString::new(text).map_err(|_| error!(InvalidInput, "{text:?} holds a NUL"))
 }
 
+impl Queue {
+    pub fn build_generated(&self, source: &str) -> Result<Binary> {
+        let mut options = quirks::options_for_ops(&self.features).to_owned();
+        if self.features.rounds_correctly {
+            options += " -cl-fp32-correctly-rounded-divide-sqrt";
+        }
+        Binary::build(self, &(quirks::before_ops(&self.features) + source), &options)
+    }
+}
+
 impl Binary {
     /// An error of the kind `Build` holds the compiler's messages.
     pub(super) fn build(queue: &Queue, source: &str, options: &str) -> Result<Self> {
@@ -36,15 +46,6 @@ impl Binary {
         let log = String::from_utf8_lossy(log.as_deref().unwrap_or_default()).replace('\0', "");
         let lines = Vec::from_iter(quirks::messages(log.trim(), source).take(LOG_LINES));
         Err(error!(Build, "{failure}\n{}", lines.join("\n")))
-    }
-
-    /// Builds a program that was generated from ops.
-    pub fn build_generated(queue: &Queue, source: &str) -> Result<Self> {
-        let mut options = quirks::options_for_ops(&queue.features).to_owned();
-        if queue.features.rounds_correctly {
-            options += " -cl-fp32-correctly-rounded-divide-sqrt";
-        }
-        Self::build(queue, &(quirks::before_ops(&queue.features) + source), &options)
     }
 
     /// `None` if the device's compiler saw no such kernel.
@@ -117,7 +118,7 @@ impl EntryPoint {
         grid: &CheckedGrid,
         arguments: impl Iterator<Item = Argument<'a>>,
     ) -> Result<()> {
-        let (queue, kernel) = (device.queue(), self.0.0);
+        let (queue, kernel) = (device.opencl()?, self.0.0);
         for (position, Argument(kind)) in (0..).zip(arguments) {
             let set = |size, start: *const u8| {
                 call!(clSetKernelArg(kernel, position, size, start.cast()))
@@ -128,7 +129,7 @@ impl EntryPoint {
                 }
                 ArgumentKind::Local { size } => set(size, null())?,
                 ArgumentKind::Object { handle, .. } => {
-                    let raw: Raw = handle.map_or(null_mut(), |it| it.0);
+                    let raw: Raw = handle.map_or(null_mut(), |it| it.opencl().0);
                     set(size_of_val(&raw), (&raw const raw).cast())?;
                 }
             }

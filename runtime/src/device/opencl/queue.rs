@@ -26,14 +26,16 @@ pub(in crate::device) struct Queue {
     pending: AtomicUsize,
 }
 
-impl Queue {
-    pub fn open(device: &Candidate) -> Result<Self> {
-        let context = create!(clCreateContext(null(), 1, &device.id.id(), None, null_mut()))?;
+impl Candidate {
+    pub fn open(&self) -> Result<Queue> {
+        let context = create!(clCreateContext(null(), 1, &self.id.id(), None, null_mut()))?;
         let context = Handle(context, Kind::Context);
-        let queue = create!(clCreateCommandQueue(context.0, device.id.id(), 0))?;
-        Ok(Self::new(device, Handle(queue, Kind::Queue), context))
+        let queue = create!(clCreateCommandQueue(context.0, self.id.id(), 0))?;
+        Ok(Queue::new(self, Handle(queue, Kind::Queue), context))
     }
+}
 
+impl Queue {
     /// # Safety
     ///
     /// `queue` must be a live command queue.

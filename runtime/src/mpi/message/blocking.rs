@@ -10,8 +10,8 @@ use crate::mpi::call::Call;
 use crate::mpi::sys::message::Envelope;
 use crate::mpi::wire::channel::Channel;
 use crate::mpi::wire::dispatch::{Dispatch, Hold};
-use crate::mpi::wire::packed_size;
 use crate::mpi::wire::staging::filled;
+use crate::mpi::wire::{direct, packed_size};
 use crate::mpi::{Comm, Peer, Status, Tag};
 use crate::{Buffer, BufferMut, Datatype};
 
@@ -141,6 +141,12 @@ fn receive_into<B: BufferMut + ?Sized>(
     let Some(from) = from else { return Ok(Status::NOTHING) };
     let reading = Reading::start(comm, from, buffer.element_count())?;
     let status = reading.status;
+    if let Some(values) = direct::exposed(comm.session(), buffer, status.len)?
+        && reading.has_yet_to_land()
+    {
+        // SAFETY: the buffer is ours, has room for the elements, and takes any bytes.
+        return unsafe { reading.finish_exposed(&values) }.map(|()| status);
+    }
     // SAFETY: a reading writes only valid elements, and all of them if it finishes.
     unsafe { buffer.overwrite(status.len, |values| reading.finish(values)) }.map(|()| status)
 }
@@ -183,15 +189,23 @@ impl Call<'_> {
         meanwhile: impl FnOnce() -> Result<R>,
     ) -> Result<R> {
         let Some(to) = to.on(self.comm)? else { return meanwhile() };
+        let (channel, len) = (&*self.comm.channel, data.element_count());
+        let finish = |mut sending: Sending| {
+            let (outcome, bytes) = (meanwhile(), len * packed_size::<B::Element>());
+            let is_over = || Ok(sending.1.poll(channel, to, bytes, || None)?.then_some(()));
+            channel.session.wait(None, is_over, || Ok(())).and(outcome)
+        };
+        if let Some(values) = direct::exposed(channel.session, data, len)? {
+            let mut sending = Sending(channel, Dispatch::default());
+            // SAFETY: the dispatch is new, and is handed over while `values` are still exposed.
+            unsafe { sending.1.start_exposed::<B::Element>(channel, &values, len, to)? };
+            return finish(sending);
+        }
         data.with_slice(|values| {
-            let (channel, bytes) =
-                (&*self.comm.channel, values.len() * packed_size::<B::Element>());
             let mut sending = Sending(channel, Dispatch::default());
             // SAFETY: the dispatch is new, and is handed over before the borrow of `values` ends.
             unsafe { sending.1.start(channel, values, to, Hold::Borrowed)? };
-            let outcome = meanwhile();
-            let is_over = || Ok(sending.1.poll(channel, to, bytes, || None)?.then_some(()));
-            channel.session.wait(None, is_over, || Ok(())).and(outcome)
+            finish(sending)
         })
     }
 

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use crate::Datatype;
+use crate::datatype::Exposed;
 use crate::error::{Result, ensure};
 use crate::mpi::sys::message::{self, Envelope};
 use crate::mpi::wire::channel::Channel;
@@ -53,6 +54,23 @@ impl<'a, T: Datatype> Reading<'a, T> {
         unsafe { letter.settle(self.channel, start.cast(), room)? };
         // SAFETY: the letter was checked for this length, and validated if its type needs that.
         fill(self.channel, letter, |letter| done = unsafe { letter.unpack(start, done) })
+    }
+
+    /// Whether MPI can still be told where to put the bytes.
+    pub fn has_yet_to_land(&self) -> bool {
+        self.letter.as_ref().is_some_and(|it| !it.is_settled())
+    }
+
+    /// Has MPI write all the elements to a device.
+    ///
+    /// # Safety
+    ///
+    /// They must [have yet to land](Self::has_yet_to_land), and `values` must take their bytes.
+    pub unsafe fn finish_exposed(mut self, values: &Exposed) -> Result<()> {
+        let Some(letter) = &mut self.letter else { return Ok(()) };
+        // SAFETY: the caller's promise, and `self` is dropped before the borrow of `values` ends.
+        unsafe { letter.settle(self.channel, values.start, letter.arrival.bytes)? };
+        fill(self.channel, letter, |_| {})
     }
 }
 

@@ -1,6 +1,7 @@
 //! Starting and ending MPI.
 
 use std::ffi::{CStr, c_int};
+use std::mem::transmute;
 use std::ptr::null_mut;
 
 use mpi::ffi;
@@ -126,6 +127,29 @@ pub fn transport() -> Transport {
         Some(name) if name.starts_with(b"ucx\0") => Transport::Truncates,
         Some(name) if name.starts_with(b"cm\0") => Transport::Stalls,
         _ => Transport::Overruns,
+    }
+}
+
+/// Whether the library can send from a CUDA device's memory, and receive into it.
+pub fn takes_cuda_memory() -> bool {
+    // SAFETY: where the symbols exist they have these types, and the flag is set as MPI starts.
+    // The last call loads nothing.
+    unsafe {
+        let find = |name: &CStr| libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr());
+        let query: Option<extern "C" fn() -> c_int> = transmute(find(c"MPIX_Query_cuda_support"));
+        // Open MPI 4 answers only for how it was built. Its support may be switched off, and its
+        // transport may have none.
+        let is_on = find(c"opal_cuda_support").cast::<bool>().as_ref() != Some(&false);
+        let is_loaded = |name: &CStr| {
+            !libc::dlopen(name.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD).is_null()
+        };
+        query.is_some_and(|query| query() != 0)
+            && is_on
+            && match transport() {
+                Transport::Overruns => true,
+                Transport::Stalls => false,
+                Transport::Truncates => IS_MPICH_KIN || is_loaded(c"libuct_cuda.so.0"),
+            }
     }
 }
 

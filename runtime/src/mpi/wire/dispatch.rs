@@ -9,7 +9,7 @@ use super::mailbox::Offer;
 use super::staging::Staging;
 use super::{SHORT, Wire, derived, packed_size};
 use crate::Result;
-use crate::datatype::{Datatype, pack};
+use crate::datatype::{Datatype, Download, Exposed, pack};
 use crate::mpi::guard::presence::Vigil;
 use crate::mpi::sys::Region;
 use crate::mpi::sys::message::{Envelope, RawRequest};
@@ -20,7 +20,7 @@ const IN_SHORT_PIECES: usize = 1 << 19;
 /// Other data is packed this many bytes at a time, while the piece before is on its way.
 const PIECE: usize = 1 << 18;
 /// Up to this many borrowed bytes are copied, which is faster than to offer them.
-const COPIED: usize = 1 << 16;
+pub(super) const COPIED: usize = 1 << 16;
 
 /// Where a message goes.
 #[derive(Clone, Copy)]
@@ -48,6 +48,8 @@ pub struct Dispatch {
     /// Whether MPI has been given the values themselves.
     is_in_place: bool,
     has_offered: bool,
+    /// How to copy what is offered, if that is on a device.
+    download: Option<Download>,
     vigil: Vigil,
 }
 
@@ -80,10 +82,10 @@ impl Dispatch {
         (self.is_in_place, self.vigil) = (false, Vigil::default());
         let bytes = values.len() * packed_size::<T>();
         if to.wire == Wire::Typed {
-            let region = Region::new(values.as_ptr().cast(), values.len(), derived::of::<T>()?);
-            self.is_in_place = true;
             // SAFETY: the caller's promise.
-            return unsafe { self.send(region, channel.envelope(to.rank, to.tag)?) };
+            return unsafe {
+                self.start_typed::<T>(channel, values.as_ptr().cast(), values.len(), to)
+            };
         }
         channel.introduce::<T>(to.rank)?;
         let fingerprint = const { fingerprint(T::LAYOUT) };
@@ -93,6 +95,42 @@ impl Dispatch {
             return unsafe { self.start_long(channel, values, to.rank, label, hold) };
         }
         self.send_label(channel, to.rank, label, bytes, |data| pack::pack(values, data))
+    }
+
+    /// Like [`start`](Self::start), for `len` borrowed `T`s on a device.
+    ///
+    /// # Safety
+    ///
+    /// As for that. The `T`s must need no packing.
+    pub unsafe fn start_exposed<T: Datatype>(
+        &mut self,
+        channel: &Channel,
+        values: &Exposed,
+        len: usize,
+        to: Destination,
+    ) -> Result<()> {
+        if to.wire == Wire::Typed {
+            // SAFETY: the caller's promise.
+            return unsafe { self.start_typed::<T>(channel, values.start, len, to) };
+        }
+        channel.introduce::<T>(to.rank)?;
+        let label = Label { kind: Kind::Offer, tag: to.tag, fingerprint: fingerprint(T::LAYOUT) };
+        self.download = Some(values.download);
+        self.offer(channel, Region::bytes(values.start, len * packed_size::<T>()), to.rank, label)
+    }
+
+    #[inline(always)]
+    unsafe fn start_typed<T: Datatype>(
+        &mut self,
+        channel: &Channel,
+        start: *const u8,
+        len: usize,
+        to: Destination,
+    ) -> Result<()> {
+        let region = Region::new(start.cast(), len, derived::of::<T>()?);
+        self.is_in_place = true;
+        // SAFETY: the caller keeps the values.
+        unsafe { self.send(region, channel.envelope(to.rank, to.tag)?) }
     }
 
     #[inline(never)]
@@ -106,30 +144,26 @@ impl Dispatch {
     ) -> Result<()> {
         let bytes = values.len() * packed_size::<T>();
         let to = channel.envelope(rank, channel.session.tags.piece)?;
-        let announce = |this: &mut Self, kind, pieces: usize, ticket| {
-            let write = |data: &mut _| write_words([bytes as u64, pieces as u64, ticket], data);
-            this.send_label(channel, rank, Label { kind, ..label }, size_of::<Extent>(), write)
+        let announce = |this: &mut Self, pieces: usize| {
+            let extent = [bytes as u64, pieces as u64, 0];
+            this.announce(channel, rank, Label { kind: Kind::Long, ..label }, extent)
         };
         let data = Region::bytes(values.as_ptr().cast(), bytes);
         if T::LAYOUT.dense && hold == Hold::Owned {
-            announce(self, Kind::Long, 1, 0)?;
+            announce(self, 1)?;
             self.is_in_place = true;
             // SAFETY: the caller's promise.
             return unsafe { self.send(data, to) };
         }
         if T::LAYOUT.dense && bytes > COPIED {
-            let ticket = channel.mailbox.next_serial();
-            announce(self, Kind::Offer, 1, ticket)?;
-            *channel.mailbox.offer.borrow_mut() = Offer::Open { ticket, data, to };
-            self.has_offered = true;
-            return Ok(());
+            return self.offer(channel, data, rank, Label { kind: Kind::Offer, ..label });
         }
 
         let mut staging =
             self.staging.take().map_or_else(|| channel.session.pool.take(bytes), Ok)?;
         let (mut at, len) = (staging.start(), piece_len::<T>(channel, values.len()));
         self.staging = Some(staging);
-        announce(self, Kind::Long, values.len().div_ceil(len), 0)?;
+        announce(self, values.len().div_ceil(len))?;
         values.chunks(len).try_for_each(|values| {
             let bytes = values.len() * packed_size::<T>();
             let piece = at;
@@ -140,6 +174,26 @@ impl Dispatch {
                 self.send(Region::bytes(piece, bytes), to)
             }
         })
+    }
+
+    /// Holds `data` back until its receiver asks for it.
+    fn offer(&mut self, channel: &Channel, data: Region, rank: usize, label: Label) -> Result<()> {
+        let to = channel.envelope(rank, channel.session.tags.piece)?;
+        let ticket = channel.mailbox.next_serial();
+        self.announce(channel, rank, label, [data.count as u64, 1, ticket])?;
+        *channel.mailbox.offer.borrow_mut() = Offer::Open { ticket, data, to };
+        self.has_offered = true;
+        Ok(())
+    }
+
+    fn announce(
+        &mut self,
+        channel: &Channel,
+        rank: usize,
+        label: Label,
+        extent: Extent,
+    ) -> Result<()> {
+        self.send_label(channel, rank, label, size_of::<Extent>(), |data| write_words(extent, data))
     }
 
     /// Sends a label after the `len` bytes that `write` gives.
@@ -239,7 +293,10 @@ impl Dispatch {
                 let start = self.staging.insert(channel.session.pool.take(data.count)?).start();
                 // SAFETY: the values are still borrowed, and their copy is kept.
                 unsafe {
-                    start.copy_from_nonoverlapping(data.start, data.count);
+                    match self.download {
+                        Some(download) => download(data.start, start, data.count)?,
+                        None => start.copy_from_nonoverlapping(data.start, data.count),
+                    }
                     self.send(Region::bytes(start, data.count), to)?;
                 }
             }

@@ -135,6 +135,10 @@ impl Letter {
         self.landed == self.arrival.bytes && matches!(self.piece, Piece::None)
     }
 
+    pub fn is_settled(&self) -> bool {
+        !matches!(self.home, Home::None)
+    }
+
     /// Gives the letter a home if it has none: the `room` bytes at `start` if they suffice.
     ///
     /// # Safety

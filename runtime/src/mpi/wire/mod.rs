@@ -15,6 +15,7 @@
 pub mod channel;
 mod decode;
 pub mod derived;
+pub mod direct;
 pub mod dispatch;
 pub mod inbox;
 pub mod label;

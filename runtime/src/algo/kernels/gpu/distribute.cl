@@ -7,7 +7,7 @@
 
 KERNEL(count) {
     ENTER
-    local uint counts[DIGITS];
+    SHARED uint counts[DIGITS];
     u64 end = PART_END(get_group_id(0));
     EACH_DIGIT COUNT_OF(digit) = 0;
     for (u64 at = PART_START(get_group_id(0)); at < end; at += STRETCH) {
@@ -55,9 +55,9 @@ FUNCTION void sort_tile(local uint *entries, local ushort *counts, local ushort 
 
 KERNEL(distribute) {
     ENTER
-    local uint entries[TILE];
-    local ushort counts[16 * GROUP], sums[GROUP], firsts[DIGITS];
-    local u64 next[DIGITS];
+    SHARED uint entries[TILE];
+    SHARED ushort counts[16 * GROUP], sums[GROUP], firsts[DIGITS];
+    SHARED u64 next[DIGITS];
     uint id = get_local_id(0);
     EACH_DIGIT next[digit] = COUNT_OF(digit);
 

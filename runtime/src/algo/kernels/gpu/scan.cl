@@ -34,7 +34,7 @@ FUNCTION uint scan_runs(CONTEXT, local T *tile, local T *sums, u64 start, uint c
 
 KERNEL(fold) {
     ENTER
-    local T sums[GROUP];
+    SHARED T sums[GROUP];
     u64 start = PART_START(get_group_id(0)), end = PART_END(get_group_id(0));
     T total = ZERO(T);
 #if COMMUTES
@@ -55,7 +55,7 @@ KERNEL(fold) {
     scan_group(PASS, sums, total, count);
     total = sums[count - 1];
 #else
-    local T tile[TILE];
+    SHARED T tile[TILE];
     for (u64 at = start; at < end; at += TILE) {
         uint runs = scan_runs(PASS, tile, sums, at, min(end - at, (u64)TILE));
         total = at == start ? sums[runs - 1] : COMBINE(PASS, total, sums[runs - 1]);
@@ -69,7 +69,7 @@ KERNEL(fold) {
 
 KERNEL(scan) {
     ENTER
-    local T tile[TILE], sums[GROUP];
+    SHARED T tile[TILE], sums[GROUP];
     uint id = get_local_id(0), part = get_group_id(0);
 
     // The total of the earlier parts.

@@ -48,7 +48,10 @@ impl Module {
     fn build(device: &Device, source: &'static Source) -> Result<Self> {
         let (form, binary) = source.build(device)?;
         let find = |name, parameters| {
-            binary.entry(name)?.map(|entry| Kernel::new(device, entry, parameters)).transpose()
+            binary
+                .entry(name)?
+                .map(|entry| Kernel::new(device, entry.into(), parameters))
+                .transpose()
         };
         let bind = |plain| Bound { plain, with_offsets: Mutex::default() };
         let kernels = source.kernels.iter().map(|&(name, it)| Ok(find(name, it)?.map(bind)));
@@ -119,7 +122,7 @@ impl Module {
         let (name, parameters) =
             (self.form.text.kernels[index].wrapper_name, self.source.kernels[index].1);
         let entry = binary.entry(name)?.ok_or_else(|| self.absent())?;
-        let mut kernel = Kernel::new(&self.device, entry, parameters)?;
+        let mut kernel = Kernel::new(&self.device, entry.into(), parameters)?;
         ensure!(
             kernel.limits.local_memory > 0 || plain.limits.local_memory == 0,
             Unavailable,

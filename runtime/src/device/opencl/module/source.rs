@@ -73,10 +73,11 @@ pub(super) struct Form {
 impl Source {
     /// Builds the best form that `device` takes.
     pub(super) fn build(&'static self, device: &Device) -> Result<(Form, Binary)> {
-        let standard = device.queue().features.standard;
+        let features = &device.opencl()?.features;
+        let standard = features.standard;
         let original = Form { source: self, text: &self.original, standard, variables: None };
         let build = |form: Form| Ok((form, form.build_checked(device)?));
-        let has = |name: &&str| device.queue().features.extensions.iter().any(|it| it == name);
+        let has = |name: &&str| features.extensions.iter().any(|it| it == name);
         let fitting = self.lowered.iter().filter(|it| !it.without.iter().any(has));
         let needs_only_atomics = !self.has_pipes && !self.has_variables;
         let lowered = match fitting.max_by_key(|it| it.without.len()).map(|it| &it.outcome) {
@@ -141,7 +142,7 @@ impl Form {
         kernels: impl IntoIterator<Item = usize>,
         plain: Option<&Binary>,
     ) -> Result<Binary> {
-        let (features, mut appendix) = (&device.queue().features, String::new());
+        let (features, mut appendix) = (&device.opencl()?.features, String::new());
         let native_pipes = self.source.has_pipes && self.variables.is_none();
         let mut code = quirks::before_source(features, native_pipes).to_owned();
         for index in kernels {
@@ -151,15 +152,15 @@ impl Form {
                 && let Some(wrapped) = plain.entry(name)?
             {
                 // A whole program keeps its names, since the kernels are launched by those too.
-                if wrapped.limits(device.queue())?.local_memory > 0 && !self.is_whole() {
+                if wrapped.limits(device.opencl()?)?.local_memory > 0 && !self.is_whole() {
                     code += &quirks::before_wrapping(features, name, kernel.wrapper_name);
                 }
-                appendix += &kernel.wrapper.join(&wrapped.attributes(device.queue())?);
+                appendix += &kernel.wrapper.join(&wrapped.attributes(device.opencl()?)?);
             }
         }
         let code = format!("{code}{}\n#line 1 \"hetero's checks\"\n{appendix}", self.text.code);
         let options = format!("-cl-std={} {}", self.standard, self.source.options);
-        Binary::build(device.queue(), &code, &options)
+        Binary::build(device.opencl()?, &code, &options)
     }
 }
 

@@ -208,7 +208,7 @@ pub fn group(
     kernel: &KernelLimits,
     grid: &CheckedGrid,
 ) -> Result<Option<[usize; 3]>> {
-    let most = match device.queue().features.driver {
+    let most = match device.opencl()?.features.driver {
         Driver::PoclCpu => u32::MAX as usize,
         Driver::Llvmpipe => i32::MAX as usize,
         _ => return Ok(grid.group),
@@ -217,14 +217,9 @@ pub fn group(
     if items <= most && kernel.largest_group >= 8 {
         return Ok(grid.group);
     }
-    let mut room = kernel.largest_group;
-    let group = grid.group.unwrap_or_else(|| {
-        grid.size.map(|side| {
-            let divisor = (1..=room).rfind(|&it| side.is_multiple_of(it)).unwrap_or(1);
-            room /= divisor;
-            divisor
-        })
-    });
+    let group = grid
+        .group
+        .unwrap_or_else(|| grid.dividing_group(kernel.largest_group, device.limits().group));
     let groups = items / group.iter().product::<usize>();
     ensure!(
         groups <= most,

@@ -1,0 +1,35 @@
+// The OpenCL C that generated programs are written in, as CUDA C++. `kernel.cl` has the other
+// meaning of each macro in capitals.
+
+#define FUNCTION static __device__ __forceinline__
+#define ENTRY_POINT extern "C" __global__ __launch_bounds__(GROUP)
+#define GLOBAL
+#define SHARED __shared__
+#define LITERAL(type) type
+#define ZERO(type) type{}
+#define TEMPORARY(type) const_cast<type &>(static_cast<const type &>(type{}))
+#define local
+
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+
+#define get_local_id(axis) ((ulong)threadIdx.x)
+#define get_group_id(axis) ((ulong)blockIdx.x)
+#define get_num_groups(axis) ((ulong)gridDim.x)
+#define barrier(fence) __syncthreads()
+#define atomic_inc(place) atomicAdd(place, 1U)
+#define atomic_cmpxchg(place, expected, value) atomicCAS(place, (uint)(expected), value)
+#define prefetch(pointer, count)
+
+#define INFINITY __int_as_float(0x7f800000)
+#define M_PI 3.14159265358979323846
+#define M_PI_F 3.14159265358979323846f
+
+// Only unsigned numbers are counted. 64 bits take twice the instructions of 32.
+template <class Bits> FUNCTION int popcount(Bits a) { return sizeof a > 4 ? __popcll(a) : __popc(a); }
+template <class Bits> FUNCTION int clz(Bits a) { return sizeof a > 4 ? __clzll(a) : __clz(a) - 32 + 8 * sizeof a; }
+FUNCTION bool isnormal(float a) { return fabs(a) >= 0x1p-126f && isfinite(a); }
+FUNCTION bool isnormal(double a) { return fabs(a) >= 0x1p-1022 && isfinite(a); }
+

@@ -1,0 +1,193 @@
+// Runs a grid, one block at a time. Each thread is a fibre, which runs until it waits or ends.
+
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include <cstring>
+
+#include "driver.h"
+
+using namespace emulator;
+
+// Programs see these as constants of CUDA's types.
+struct Index {
+    unsigned x, y, z;
+} threadIdx, blockIdx, blockDim, gridDim;
+
+namespace {
+
+// A thread on a card has 512 KiB, and the host's compiler makes more copies.
+constexpr size_t STACK = 8 << 20, PAGE = 64 << 10;
+
+enum State { READY, AT_BARRIER, IN_WARP_CALL, ENDED };
+
+struct Thread {
+    void *resume[5];
+    State state;
+    Index index;
+    // During a warp call: its arguments, and then the lanes that took part.
+    unsigned mask;
+    Word own, *all;
+};
+
+Thread threads[MOST_THREADS], *running;
+int fibres, count, alive, at_barrier, votes, last_votes;
+void *scheduler[5];
+const Symbol *kernel;
+void **arguments;
+
+CUcontext context;
+sigjmp_buf escape;
+thread_local bool is_in_kernel;
+const int SIGNALS[] = {SIGSEGV, SIGILL, SIGTRAP, SIGFPE};
+struct sigaction others[std::size(SIGNALS)];
+alignas(1024) char shared_memory[SHARED_ON_REQUEST];
+
+// These are much faster than `swapcontext`, which makes a system call.
+[[gnu::noipa, noreturn]] void jump(void **to) { __builtin_longjmp(to, 1); }
+[[gnu::noipa]] void transfer(void **from, void **to) {
+    if (!__builtin_setjmp(from)) jump(to);
+}
+
+void suspend(State state) {
+    running->state = state;
+    transfer(running->resume, scheduler);
+}
+
+void open_barrier_if_full() {
+    if (!at_barrier || at_barrier < alive) return;
+    for (int at = 0; at < count; at++)
+        if (threads[at].state == AT_BARRIER) threads[at].state = READY;
+    last_votes = votes;
+    at_barrier = votes = 0;
+}
+
+void end_warp_call_if_full(int first, unsigned mask) {
+    unsigned lanes = 0;
+    Word all[32] = {};
+    for (int lane = 0; lane < 32 && first + lane < count; lane++) {
+        Thread &thread = threads[first + lane];
+        if (!(mask >> lane & 1) || thread.state == ENDED) continue;
+        if (thread.state != IN_WARP_CALL || thread.mask != mask) return;
+        lanes |= 1U << lane;
+        all[lane] = thread.own;
+    }
+    for (int lane = 0; lane < 32; lane++) {
+        if (!(lanes >> lane & 1)) continue;
+        Thread &thread = threads[first + lane];
+        memcpy(thread.all, all, sizeof all);
+        thread.mask = lanes;
+        thread.state = READY;
+    }
+}
+
+void fibre() {
+    for (;;) {
+        suspend(ENDED);
+        kernel->run(kernel->address, arguments);
+        alive--;
+        open_barrier_if_full();
+    }
+}
+
+// Each runs up to its first suspension.
+void make_fibres() {
+    static auto stacks = (char *)mmap(nullptr, MOST_THREADS * STACK, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    for (; fibres < count; fibres++) {
+        static ucontext_t start;
+        getcontext(&start);
+        start.uc_stack.ss_sp = stacks + fibres * STACK + PAGE;
+        // Stacks that all ended alike would share a few lines of the cache.
+        start.uc_stack.ss_size = STACK - PAGE - fibres % 128 * 448;
+        mprotect(start.uc_stack.ss_sp, STACK - PAGE, PROT_READ | PROT_WRITE);
+        makecontext(&start, fibre, 0);
+        running = &threads[fibres];
+        [](void **back) __attribute__((noipa)) {
+            if (!__builtin_setjmp(back)) setcontext(&start);
+        }(scheduler);
+    }
+}
+
+// Blocks take their threads in either order, so that a missing barrier shows.
+void run_block(bool is_backwards) {
+    for (int at = 0; at < count; at++) threads[at].state = READY;
+    for (alive = count, at_barrier = votes = 0; alive;) {
+        bool has_moved = false;
+        for (int turn = 0; turn < count; turn++) {
+            running = &threads[is_backwards ? count - 1 - turn : turn];
+            if (running->state == IN_WARP_CALL) end_warp_call_if_full((running - threads) / 32 * 32, running->mask);
+            if (running->state != READY) continue;
+            threadIdx = running->index;
+            transfer(scheduler, running->resume);
+            has_moved = true;
+        }
+        if (!has_moved) crash(CUDA_ERROR_LAUNCH_FAILED);
+    }
+}
+
+void restore_handlers() {
+    for (size_t at = 0; at < std::size(SIGNALS); at++) sigaction(SIGNALS[at], &others[at], nullptr);
+}
+
+// Programs are compiled to trap on an access that is not aligned.
+void on_signal(int signal, siginfo_t *info, void *) {
+    if (!is_in_kernel) return restore_handlers();
+    if (signal == SIGFPE) crash(CUDA_ERROR_LAUNCH_FAILED);
+    if (signal != SIGSEGV) crash(CUDA_ERROR_MISALIGNED_ADDRESS);
+    if (!open_memory(context, info->si_addr)) crash(CUDA_ERROR_ILLEGAL_ADDRESS);
+}
+
+}  // namespace
+
+char *const emulator::dynamic_shared = shared_memory;
+
+int emulator::meet_block(bool vote) {
+    votes += vote;
+    at_barrier++;
+    running->state = AT_BARRIER;
+    open_barrier_if_full();
+    suspend(running->state);
+    return last_votes;
+}
+
+unsigned emulator::meet_warp(unsigned mask, Word own, Word *all) {
+    if (!(mask >> (running - threads) % 32 & 1)) crash(CUDA_ERROR_ILLEGAL_INSTRUCTION);
+    running->mask = mask, running->own = own, running->all = all;
+    suspend(IN_WARP_CALL);
+    return running->mask;
+}
+
+void emulator::pause() { suspend(READY); }
+
+void emulator::crash(int code) { siglongjmp(escape, code); }
+
+CUresult emulator::run_grid(CUcontext in, const Symbol &symbol, const unsigned (&grid)[3], const unsigned (&block)[3],
+                            size_t shared, void **places) {
+    context = in, kernel = &symbol, arguments = places;
+    gridDim = {grid[0], grid[1], grid[2]}, blockDim = {block[0], block[1], block[2]};
+    count = block[0] * block[1] * block[2];
+    make_fibres();
+    for (unsigned at = 0; at < unsigned(count); at++)
+        threads[at].index = {at % block[0], at / block[0] % block[1], at / block[0] / block[1]};
+
+    struct sigaction ours = {};
+    ours.sa_sigaction = on_signal;
+    ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    for (size_t at = 0; at < std::size(SIGNALS); at++) sigaction(SIGNALS[at], &ours, &others[at]);
+    is_in_kernel = true;
+    int code = sigsetjmp(escape, true);
+    for (blockIdx.z = 0; !code && blockIdx.z < grid[2]; blockIdx.z++)
+        for (blockIdx.y = 0; blockIdx.y < grid[1]; blockIdx.y++)
+            for (blockIdx.x = 0; blockIdx.x < grid[0]; blockIdx.x++) {
+                memset(shared_memory, 0xa5, shared);
+                run_block(blockIdx.x % 2);
+            }
+    is_in_kernel = false;
+    // Fibres that were stopped halfway are of no more use.
+    if (code) fibres = 0;
+    restore_handlers();
+    close_memory();
+    return CUresult(code);
+}
