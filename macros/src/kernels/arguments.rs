@@ -7,10 +7,18 @@ use syn::punctuated::Punctuated;
 use syn::{Error, Ident, Lit, LitStr, Token, bracketed, parenthesized, token};
 
 const EXPECTED: &str = "expected a file name, `source = \"...\"`, `include = [...]`, \
-    `define(...)`, `options = \"...\"` or `skip(...)`";
+    `define(...)`, `options = \"...\"`, `skip(...)`, `instances(...)` or `language = \"...\"`";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Language {
+    #[default]
+    OpenCl,
+    Cuda,
+}
 
 #[derive(Default)]
 pub struct Arguments {
+    pub language: Language,
     pub parts: Vec<SourceArgument>,
     pub include: Vec<LitStr>,
     pub defines: Vec<Define>,
@@ -18,6 +26,9 @@ pub struct Arguments {
     pub options: Vec<String>,
     pub standard: Option<String>,
     pub skip: Vec<Ident>,
+    pub instances: Vec<Instance>,
+    /// What `language` said, if it was given.
+    stated: Option<Language>,
 }
 
 pub enum SourceArgument {
@@ -26,7 +37,7 @@ pub enum SourceArgument {
 }
 
 impl Arguments {
-    /// Where errors in the OpenCL source are shown.
+    /// Where errors in the source are shown.
     pub fn span(&self) -> Span {
         match self.parts.first() {
             Some(SourceArgument::File(literal) | SourceArgument::Inline(literal)) => literal.span(),
@@ -64,9 +75,40 @@ impl Arguments {
                 parenthesized!(list in input);
                 self.skip.extend(list.parse_terminated(Ident::parse_any, Token![,])?);
             }
+            "instances" => {
+                parenthesized!(list in input);
+                self.instances.extend(list.parse_terminated(Instance::parse, Token![,])?);
+            }
+            "language" => {
+                let name = text()?;
+                self.stated = Some(match &*name.value().to_lowercase() {
+                    "opencl" => Language::OpenCl,
+                    "cuda" => Language::Cuda,
+                    _ => return Err(Error::new(name.span(), "expected \"opencl\" or \"cuda\"")),
+                });
+            }
             _ => return Err(Error::new(key.span(), EXPECTED)),
         }
         Ok(())
+    }
+
+    /// The language that the files' names tell of.
+    fn language_of_files(&self) -> syn::Result<Language> {
+        let named = |endings: &[&str]| {
+            self.parts.iter().find_map(|part| match part {
+                SourceArgument::File(name) => {
+                    endings.iter().any(|it| name.value().to_lowercase().ends_with(it)).then_some(name)
+                }
+                SourceArgument::Inline(_) => None,
+            })
+        };
+        match (named(&[".cl"]), named(&[".cu", ".cuh"])) {
+            (Some(_), Some(file)) => {
+                Err(Error::new(file.span(), "OpenCL and CUDA files need a module each"))
+            }
+            (_, Some(_)) => Ok(Language::Cuda),
+            _ => Ok(Language::OpenCl),
+        }
     }
 
     fn add_options(&mut self, literal: &LitStr) -> syn::Result<()> {
@@ -83,6 +125,9 @@ impl Arguments {
                     return refuse(
                         "this option needs a file at run time: name it among the sources",
                     );
+                }
+                None if option.starts_with("-arch") || option.starts_with("--gpu-architecture") => {
+                    return refuse("kernels are compiled for the card that they run on: leave this out");
                 }
                 // The name may follow after a space.
                 None => match self.options.last_mut() {
@@ -105,9 +150,32 @@ impl Parse for Arguments {
             }
         }
         if arguments.parts.is_empty() {
-            return Err(input.error("name the OpenCL source: `#[hetero::kernels(\"file.cl\")]`"));
+            return Err(input.error("name the source: `#[hetero::kernels(\"file.cl\")]`"));
+        }
+        arguments.language = arguments.stated.map_or_else(|| arguments.language_of_files(), Ok)?;
+        if let (Language::OpenCl, Some(it)) = (arguments.language, arguments.instances.first()) {
+            return Err(Error::new(it.name.span(), "OpenCL C has no templates"));
         }
         Ok(arguments)
+    }
+}
+
+/// `name = "template<arguments>"`.
+pub struct Instance {
+    pub name: Ident,
+    pub template: LitStr,
+}
+
+impl Parse for Instance {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let (name, _, template): (_, Token![=], LitStr) =
+            (Ident::parse_any(input)?, input.parse()?, input.parse()?);
+        let text = template.value();
+        let is_more = |c: char| c.is_control() || ";{}#\\\"".contains(c);
+        if text.contains(is_more) || text.contains("//") || text.contains("/*") {
+            return Err(Error::new(template.span(), "expected a kernel's name, such as \"sum<float, 256>\""));
+        }
+        Ok(Self { name, template })
     }
 }
 

@@ -1,7 +1,14 @@
 //! `#[kernels]`: collect the shared Rust types, have clang read the source, and emit bindings.
 
+// Each language alone leaves some of the shared code unused.
+#![cfg_attr(not(all(feature = "opencl", feature = "cuda")), allow(dead_code))]
+
 mod arguments;
 mod bind;
+#[cfg(feature = "cuda")]
+mod cuda;
+mod inputs;
+#[cfg(feature = "opencl")]
 mod opencl;
 mod source;
 
@@ -9,9 +16,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Item, ItemMod};
 
-use arguments::Arguments;
+use arguments::{Arguments, Language};
 use bind::imports::DefinitionRequest;
 use bind::{expand, shared};
+use inputs::Inputs;
 
 pub fn attribute(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let expected = |span| syn::Error::new(span, "expected a module with braces: `mod name {}`");
@@ -31,7 +39,20 @@ pub fn resume(request: TokenStream) -> syn::Result<TokenStream> {
         return Ok(next);
     }
     let arguments: Arguments = syn::parse2(request.arguments.clone())?;
-    let shared = shared::declare(&request.definitions()?)?;
-    let bindings = opencl::read(&request.module, &arguments, &shared)?;
+    let shared = shared::declare(arguments.language, &request.definitions()?)?;
+    let inputs = Inputs::gather(&arguments, &shared)?;
+    let bindings = match arguments.language {
+        #[cfg(feature = "opencl")]
+        Language::OpenCl => opencl::read(&request.module, &inputs)?,
+        #[cfg(feature = "cuda")]
+        Language::Cuda => cuda::read(&request.module, &inputs)?,
+        #[allow(unreachable_patterns)]
+        other => {
+            let feature = format!("{other:?}").to_lowercase();
+            return Err(inputs.error(format!(
+                "this source needs hetero's feature `{feature}`\nhelp: run `cargo add hetero --features {feature}`"
+            )));
+        }
+    };
     Ok(expand::module_items(&request.module, &arguments, &bindings))
 }

@@ -1,9 +1,9 @@
 //! Sizes at which counts overflow or devices give out, and many threads at once.
 
 use hetero::ops::{Max, Sum};
-use hetero::{DeviceVec, ErrorKind, Grid, algo, op};
+use hetero::{DeviceVec, ErrorKind, algo, op};
 
-use crate::drivers::{or_skip, within};
+use crate::drivers::or_skip;
 use crate::support::DEVICE;
 
 #[test]
@@ -84,11 +84,17 @@ fn an_iterator_past_the_limit_is_an_error() -> hetero::Result<()> {
     Ok(())
 }
 
+#[cfg(feature = "opencl")]
 #[hetero::kernels(source = "kernel void idle() {}")]
 mod nothing {}
 
 #[test]
+#[cfg(feature = "opencl")]
 fn more_groups_than_a_driver_counts_are_an_error() {
+    use hetero::Grid;
+
+    use crate::drivers::within;
+
     within(Some(vec![("HETERO_DEVICE", "Portable".into())]), || {
         let kernels = nothing::load(&DEVICE)?;
         // SAFETY: the kernel does nothing.

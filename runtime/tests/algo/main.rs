@@ -5,6 +5,7 @@
 #[macro_use]
 mod support;
 
+#[cfg(feature = "opencl")]
 mod disguises;
 #[path = "../drivers/mod.rs"]
 mod drivers;
@@ -12,48 +13,13 @@ mod failures;
 mod families;
 mod floats;
 mod limits;
+#[cfg(feature = "opencl")]
 mod memory;
 mod names;
 mod numbers;
+#[cfg(feature = "opencl")]
+mod other_drivers;
 mod primitives;
 mod sizes;
 mod syntax;
 mod vectors;
-
-fn gpu_shape() -> (&'static str, std::ffi::OsString) {
-    ("HETERO_SHAPE", "gpu".into())
-}
-
-#[test]
-fn the_gpu_shape_gives_the_same_results() {
-    drivers::rerun(
-        [gpu_shape()],
-        &["primitives::", "floats::", "limits::the_limit", "--skip", "host"],
-    );
-}
-
-#[test]
-fn the_gpu_shape_works_with_groups_of_one() {
-    let variables = [gpu_shape(), ("POCL_MAX_WORK_GROUP_SIZE", "1".into())];
-    drivers::rerun(variables, &["primitives::words"]);
-}
-
-#[test]
-fn the_gpu_shape_has_no_race_or_bad_access() {
-    if let Some(mut variables) = drivers::oclgrind() {
-        // Small groups let short inputs span several tiles and parts.
-        variables.extend([gpu_shape(), ("OCLGRIND_MAX_WGSIZE", "8".into())]);
-        // The simulator runs one kernel at a time.
-        drivers::rerun(
-            variables,
-            &["primitives::", "families::", "failures::", "of_no_size", "--test-threads=1"],
-        );
-    }
-}
-
-#[test]
-fn another_compiler_gives_the_same_results() {
-    if let Some(variables) = drivers::intel("auto") {
-        drivers::rerun(variables, &["numbers::", "syntax::", "of_no_size", "primitives::words"]);
-    }
-}

@@ -10,7 +10,7 @@ use syn::ext::IdentExt;
 use super::attributes::lints;
 use super::names::rust_ident;
 use super::signature::{Access, Kernel, ParameterKind};
-use crate::kernels::arguments::Arguments;
+use crate::kernels::arguments::{Arguments, Language};
 
 /// What a front end has made of a program.
 pub struct Bindings {
@@ -19,21 +19,36 @@ pub struct Bindings {
     /// Every file that went into it.
     pub files: Vec<PathBuf>,
     pub kernels: Vec<Kernel>,
+    pub variables: Vec<Variable>,
     /// The mirrors of its types, and assertions about layouts.
     pub items: TokenStream,
     /// The names of the types in the module.
     pub types: Vec<Ident>,
 }
 
+/// A variable of the program that the host can reach.
+pub struct Variable {
+    pub name: String,
+    pub docs: TokenStream,
+    /// Its type, or that of its elements if it is an array.
+    pub element: TokenStream,
+}
+
 pub fn module_items(module: &Ident, arguments: &Arguments, bindings: &Bindings) -> TokenStream {
-    let (Bindings { source, files, kernels, items, types }, lints) = (bindings, lints());
+    let (Bindings { source, files, kernels, variables, items, types }, lints) = (bindings, lints());
     let files = files.iter().map(|path| path.display().to_string());
     let mut names = Vec::<Ident>::new();
-    let methods = kernels.iter().enumerate().map(|(index, kernel)| {
-        let name = rust_ident(&kernel.name, |name| names.iter().any(|taken| taken.unraw() == name));
-        method(names.push_mut(name), index, kernel, types)
-    });
+    let mut unique = |name: &str| {
+        let ident = rust_ident(name, |name| names.iter().any(|taken| taken.unraw() == name));
+        names.push_mut(ident).clone()
+    };
+    let methods = kernels.iter().enumerate().map(|(index, it)| method(&unique(&it.name), index, it, types));
     let methods: Vec<_> = methods.collect();
+    let accessors = variables.iter().enumerate().map(|(index, it)| accessor(&unique(&it.name), index, it));
+    let (runtime, source_type) = match arguments.language {
+        Language::OpenCl => (quote!(Module), quote!(Source)),
+        Language::Cuda => (quote!(CudaModule), quote!(CudaSource)),
+    };
     let constants = arguments.defines.iter().filter_map(|it| Some((&it.name, it.constant()?)));
     let constants = BTreeMap::from_iter(constants).into_iter().map(|(name, value)| {
         let name = Ident::new(name, module.span());
@@ -49,19 +64,30 @@ pub fn module_items(module: &Ident, arguments: &Arguments, bindings: &Bindings) 
         /// The kernels of this module, built for one device by [`load`].
         #lints
         #[derive(::core::fmt::Debug)]
-        pub struct Kernels(::hetero::__private::Module);
+        pub struct Kernels(::hetero::__private::#runtime);
 
         /// Builds the kernels for `device`. Each call gives new program-scope variables.
         #lints
         pub fn load(device: &::hetero::Device) -> ::hetero::Result<Kernels> {
-            static SOURCE: ::hetero::__private::Source = #source;
+            static SOURCE: ::hetero::__private::#source_type = #source;
             // SAFETY: the source is the macro's own.
-            unsafe { ::hetero::__private::Module::load(device, &SOURCE) }.map(Kernels)
+            unsafe { ::hetero::__private::#runtime::load(device, &SOURCE) }.map(Kernels)
         }
 
         #lints
         impl Kernels {
             #(#methods)*
+            #(#accessors)*
+        }
+    }
+}
+
+fn accessor(name: &Ident, index: usize, Variable { docs, element, .. }: &Variable) -> TokenStream {
+    quote! {
+        #docs
+        pub fn #name(&mut self) -> ::hetero::DeviceSliceMut<'_, #element> {
+            // SAFETY: the elements have this type, as the source has NVRTC confirm.
+            unsafe { self.0.variable(#index) }
         }
     }
 }

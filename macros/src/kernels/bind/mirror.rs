@@ -11,6 +11,7 @@ use super::attributes::{docs, lints};
 use super::names::rust_ident;
 use super::shared::{Contents, Shared};
 use super::types::{BoundType, LayoutCheck, TypeBinder};
+use crate::kernels::arguments::Language;
 use crate::kernels::source::spelling::unqualified;
 
 /// A field of a C struct.
@@ -48,6 +49,9 @@ impl<'tu> TypeBinder<'_, 'tu> {
         let is_union = declaration.get_kind() == EntityKind::UnionDecl;
         let members =
             if is_union { Vec::new() } else { self.members(ty, &ident.unraw().to_string())? };
+        if members.first().map_or(!is_union && size > align, |first| first.offset > 0) {
+            return Err(format!("`{ident}` has a base class with fields, or virtual functions"));
+        }
 
         let is_packed =
             members.iter().any(|it| it.bound.align > align || it.offset % it.bound.align != 0);
@@ -74,7 +78,7 @@ impl<'tu> TypeBinder<'_, 'tu> {
             Some(natural) if natural == align => quote!(),
             _ => quote!(align(#literal)),
         };
-        let (docs, lints) = (docs(declaration, "A type of the OpenCL source."), lints());
+        let (docs, lints) = (docs(declaration, "A type of the kernels' source."), lints());
         let declared = fields.iter().map(|(name, _, ty)| quote!(pub #name: #ty));
         self.items.extend(quote! {
             #docs #lints
@@ -102,10 +106,10 @@ impl<'tu> TypeBinder<'_, 'tu> {
         let constants = declaration.get_children().into_iter().filter_map(|constant| {
             let (name, (value, _)) =
                 (rust_ident(&constant.get_name()?, |_| false), constant.get_enum_constant_value()?);
-            let docs = docs(constant, "A constant of the OpenCL source.");
+            let docs = docs(constant, "A constant of the kernels' source.");
             Some(quote!(#docs pub const #name: Self = Self(#value as #number);))
         });
-        let docs = docs(declaration, "An enum of the OpenCL source.");
+        let docs = docs(declaration, "An enum of the kernels' source.");
         self.items.extend(quote! {
             #docs #lints
             #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug, ::core::default::Default)]
@@ -122,7 +126,16 @@ impl<'tu> TypeBinder<'_, 'tu> {
     fn name(&mut self, ty: Type<'tu>, hint: &str) -> Result<(Entity<'tu>, Ident), String> {
         let declaration = ty.get_declaration().ok_or("its type has no declaration")?;
         let typedef = self.typedefs.get(&declaration.get_canonical_entity()).cloned();
-        let name = typedef.or(declaration.get_name().filter(|tag| is_identifier(tag)));
+        let tag = declaration.get_name().filter(|tag| is_identifier(tag));
+        let name = match (self.language, declaration.get_template()) {
+            (Language::OpenCl, _) => typedef.or(tag),
+            (Language::Cuda, None) => tag.or(typedef),
+            // `Pair<float, 3>` is `Pair_float_3`.
+            (Language::Cuda, Some(_)) => declaration.get_display_name().map(|name| {
+                let words = name.split(|c: char| !c.is_alphanumeric() && c != '_');
+                Vec::from_iter(words.filter(|it| !it.is_empty())).join("_")
+            }),
+        };
         let is_taken = |name: &str| {
             ["Kernels", "load"].contains(&name) || self.idents.iter().any(|it| it.unraw() == name)
         };
@@ -135,6 +148,9 @@ impl<'tu> TypeBinder<'_, 'tu> {
         let mut member = |field: Entity<'tu>| {
             let name = field.get_name().filter(|name| is_identifier(name)).unwrap_or_default();
             let within = |problem: &str| format!("in the field `{name}` of `{parent}`, {problem}");
+            if field.is_bit_field() {
+                return Err(within("Rust has no bit-fields"));
+            }
             let ty = field.get_type().ok_or_else(|| within("the type is not known"))?;
             let bound =
                 self.bind(ty, &format!("{parent}_{name}")).map_err(|problem| within(&problem))?;
@@ -172,7 +188,7 @@ impl<'tu> TypeBinder<'_, 'tu> {
     ) -> BoundType {
         let (size, align) = (ty.get_sizeof().unwrap_or(0), ty.get_alignof().unwrap_or(1));
         let message = format!(
-            "`{ident}` is laid out differently in Rust and in OpenCL C: check that the names of its fields' types \
+            "`{ident}` is laid out differently in Rust and in the kernels: check that the names of its fields' types \
              mean here what they mean where it is defined"
         );
         let same = quote! {

@@ -1,6 +1,6 @@
 //! The Rust side of a program: shared types, mirrors, and a method for each kernel.
 
-mod attributes;
+pub mod attributes;
 pub mod expand;
 pub mod imports;
 mod mirror;

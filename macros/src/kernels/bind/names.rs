@@ -3,6 +3,8 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
+use crate::kernels::arguments::Language;
+
 pub const LANES: [usize; 5] = [2, 3, 4, 8, 16];
 
 #[derive(Clone, Copy)]
@@ -44,11 +46,29 @@ impl Scalar {
         if matches!(name, "bool" | "_Bool") {
             return Some(scalar("bool", "bool", "bool"));
         }
+        let name = name.replace("long long", "long");
         SCALARS.into_iter().find(|scalar| scalar.canonical == name)
     }
 
     pub fn from_rust(name: &str) -> Option<Self> {
         SCALARS.into_iter().find(|scalar| scalar.rust == name)
+    }
+
+    /// Its name in a language.
+    pub fn name(self, language: Language) -> &'static str {
+        match (language, self.rust) {
+            (Language::OpenCl, _) => self.c,
+            (Language::Cuda, "bool") => "bool",
+            (Language::Cuda, "Half") => "__half",
+            // A plain `char` is unsigned where the host's is.
+            (Language::Cuda, "i8") => "signed char",
+            (Language::Cuda, "usize") => "size_t",
+            // These are the 64-bit types that atomics take.
+            (Language::Cuda, "i64" | "isize") => "long long",
+            (Language::Cuda, "u64") => "unsigned long long",
+            (Language::Cuda, "char") => "unsigned int",
+            (Language::Cuda, _) => self.canonical,
+        }
     }
 
     pub fn rust_type(self) -> TokenStream {
@@ -62,19 +82,30 @@ impl Scalar {
 
     /// The C name and the Rust type of a vector of these.
     pub fn vector(self, lanes: usize) -> Option<(String, TokenStream)> {
-        let is_known = LANES.contains(&lanes) && SCALARS[..11].iter().any(|it| it.c == self.c);
+        let c = self.c.trim_start_matches("signed ");
+        let is_known = LANES.contains(&lanes) && SCALARS[..11].iter().any(|it| it.c == c);
         is_known.then(|| {
-            let name = format_ident!("{}{}{lanes}", self.c[..1].to_uppercase(), &self.c[1..]);
-            (format!("{}{lanes}", self.c), quote!(::hetero::vector::#name))
+            let name = format_ident!("{}{}{lanes}", c[..1].to_uppercase(), &c[1..]);
+            (format!("{c}{lanes}"), quote!(::hetero::vector::#name))
         })
     }
 }
 
-/// The vector that Rust calls `name`, such as `Float4`.
-pub fn vector_from_rust(name: &str) -> Option<(String, TokenStream)> {
+/// The vector that Rust calls `name`, such as `Float4`: its C type, its array length and itself.
+pub fn vector_from_rust(language: Language, name: &str) -> Option<(String, String, TokenStream)> {
     let (stem, lanes) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
     let scalar = SCALARS.into_iter().find(|it| it.c == stem.to_lowercase() && stem != it.c)?;
-    scalar.vector(lanes.parse().ok()?)
+    let lanes = lanes.parse().ok()?;
+    let (c, rust) = scalar.vector(lanes)?;
+    // CUDA's vectors have at most four lanes and 16 bytes of alignment, and its `float3` is short.
+    let (element, room) = (scalar.name(language), usize::next_power_of_two(lanes));
+    let aligned = format!("__align__({room} * sizeof({element}))");
+    Some(match (language, scalar.c, room) {
+        (Language::OpenCl, ..) => (c, String::new(), rust),
+        (_, "half", 2) => ("__half2".into(), String::new(), rust),
+        (_, "half", _) | (_, _, 8..) => (format!("{aligned} {element}"), format!("[{room}]"), rust),
+        (_, stem, _) => (format!("{aligned} {stem}{room}"), String::new(), rust),
+    })
 }
 
 /// A Rust identifier for a C one, different from those that are `taken`.
@@ -93,14 +124,22 @@ pub fn rust_ident(name: &str, taken: impl Fn(&str) -> bool) -> Ident {
     }
 }
 
-/// An OpenCL C identifier for a Rust one.
-pub fn c_name(name: &str) -> String {
-    const RESERVED: &str = "auto bool case char const constant default do double enum extern float generic \
-        global goto half inline int kernel local long pipe private read_only read_write register restrict \
-        return short signed sizeof static struct switch typedef union unsigned void volatile write_only";
+/// A language's identifier for a Rust one.
+pub fn c_name(language: Language, name: &str) -> String {
+    const OF_BOTH: &str = "auto bool case char const default do double enum extern float goto inline int \
+        long private register return short signed sizeof static struct switch typedef union unsigned void volatile";
+    let own = match language {
+        Language::OpenCl => {
+            "constant generic global half kernel local pipe read_only read_write restrict write_only"
+        }
+        Language::Cuda => {
+            "and asm catch class delete explicit export friend mutable namespace new not operator or \
+            protected public template this throw try typename using virtual xor"
+        }
+    };
     match name.strip_prefix("r#").unwrap_or(name) {
         index if index.starts_with(|c: char| c.is_ascii_digit()) => format!("_{index}"),
-        word if RESERVED.split(' ').any(|reserved| reserved == word) => format!("{word}_"),
+        word if OF_BOTH.split(' ').chain(own.split(' ')).any(|reserved| reserved == word) => format!("{word}_"),
         name => name.to_owned(),
     }
 }

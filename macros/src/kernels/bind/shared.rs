@@ -1,4 +1,4 @@
-//! Declares Rust types to OpenCL C, from their tokens alone.
+//! Declares Rust types to the kernels, from their tokens alone.
 //!
 //! The runtime writes all other C declarations from layouts. None exists yet when clang needs these,
 //! so they follow `repr(C)`'s rules, and rustc later confirms what clang made of them.
@@ -9,6 +9,7 @@ use syn::{DeriveInput, Error, Expr, Ident, Lit, Meta, Type, UnOp};
 
 use super::names::{Scalar, c_name, vector_from_rust};
 use crate::datatype::model::{Body, Model};
+use crate::kernels::arguments::Language;
 
 /// A Rust type that kernels know under the name that it has in the module.
 pub struct Shared {
@@ -25,14 +26,15 @@ pub enum Contents {
 }
 
 /// The types in an order that C accepts: each after its fields' types. Those without data are left out.
-pub fn declare(definitions: &[(Ident, DeriveInput)]) -> syn::Result<Vec<Shared>> {
-    let mut declarer = Declarer { definitions, done: Vec::new(), open: Vec::new() };
+pub fn declare(language: Language, definitions: &[(Ident, DeriveInput)]) -> syn::Result<Vec<Shared>> {
+    let mut declarer = Declarer { language, definitions, done: Vec::new(), open: Vec::new() };
     (0..definitions.len()).try_for_each(|index| declarer.declare(index))?;
     declarer.done.retain(|shared| !shared.declaration.is_empty());
     Ok(declarer.done)
 }
 
 struct Declarer<'a> {
+    language: Language,
     definitions: &'a [(Ident, DeriveInput)],
     done: Vec<Shared>,
     /// The types whose fields are being declared.
@@ -54,10 +56,10 @@ impl Declarer<'_> {
         };
         if !input.generics.params.is_empty() {
             return Err(refuse(
-                "OpenCL C has no generics, so write a struct with the types filled in".into(),
+                "C has no generics, so write a struct with the types filled in".into(),
             ));
         }
-        let (model, c_name) = (Model::check(input)?, c_name(&ident.to_string()));
+        let (model, c_name) = (Model::check(input)?, c_name(self.language, &ident.to_string()));
         self.open.push(index);
         let (declaration, contents) = match &model.body {
             Body::Struct(_) if model.repr.get("C").or(model.repr.get("transparent")).is_none() => {
@@ -69,13 +71,13 @@ impl Declarer<'_> {
                     let name = member.to_token_stream().to_string();
                     let refuse = |problem| refuse(format!("in its field `{name}`, {problem}"));
                     if let Some((c, lengths, rust)) = self.field_type(ty, &refuse)? {
-                        members += &format!(" {c} {}{lengths};", super::names::c_name(&name));
+                        members += &format!(" {c} {}{lengths};", super::names::c_name(self.language, &name));
                         types.push(rust);
                     }
                 }
                 (structure(&model, &c_name, &members), Contents::Fields(types))
             }
-            Body::Enum(variants) => enumeration(&model, &c_name, variants).map_err(refuse)?,
+            Body::Enum(variants) => enumeration(self.language, &model, &c_name, variants).map_err(refuse)?,
         };
         self.open.pop();
         self.done.push(Shared { ident: ident.clone(), c_name, declaration, contents });
@@ -121,11 +123,11 @@ impl Declarer<'_> {
             return Ok(declared.map(|it| (it.c_name.clone(), String::new(), quote!(#ident))));
         }
         let scalar =
-            Scalar::from_rust(&name).map(|scalar| (scalar.c.to_owned(), scalar.rust_type()));
-        match scalar.or_else(|| vector_from_rust(&name)) {
-            Some((c, rust)) => Ok(Some((c, String::new(), rust))),
+            Scalar::from_rust(&name).map(|scalar| (scalar.name(self.language).to_owned(), String::new(), scalar.rust_type()));
+        match scalar.or_else(|| vector_from_rust(self.language, &name)) {
+            Some(known) => Ok(Some(known)),
             None if name == "PhantomData" => Ok(None),
-            None if name.ends_with("128") => Err(refuse("OpenCL C has no 128-bit integers".into())),
+            None if name.ends_with("128") => Err(refuse("kernels have no 128-bit integers".into())),
             None => Err(refuse(format!(
                 "`{name}` is unknown here: add a `use` of it to this module or, if it is an alias, write out its type"
             ))),
@@ -153,6 +155,7 @@ fn structure(model: &Model, name: &str, members: &str) -> String {
 }
 
 fn enumeration(
+    language: Language,
     model: &Model,
     name: &str,
     variants: &[&syn::Variant],
@@ -162,7 +165,7 @@ fn enumeration(
     let tag = tag
         .and_then(|tag| Scalar::from_rust(&tag))
         .ok_or("give it a size, such as `#[repr(u32)]`")?
-        .c;
+        .name(language);
     let (mut declaration, mut values) = (format!("typedef {tag} {name};\n"), Vec::<i128>::new());
     for variant in variants {
         let value = match &variant.discriminant {

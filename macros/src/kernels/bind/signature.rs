@@ -2,9 +2,11 @@
 
 use clang::{Entity, EntityKind, Type, TypeKind};
 use proc_macro2::TokenStream;
+use quote::quote;
 
 use super::attributes::docs;
 use super::types::{BoundType, TypeBinder};
+use crate::kernels::arguments::Language;
 use crate::kernels::source::diagnostics::at;
 use crate::kernels::source::spelling::{is_write_end, unqualified};
 
@@ -108,6 +110,15 @@ pub fn kernel<'tu>(
     })
 }
 
+/// The name of each kernel and those of its parameters, for the runtime's messages.
+pub fn names(kernels: &[Kernel]) -> TokenStream {
+    let names = kernels.iter().map(|Kernel { name, parameters, .. }| {
+        let parameters = parameters.iter().map(|parameter| &parameter.name);
+        quote!((#name, &[#(#parameters),*]))
+    });
+    quote!(&[#(#names),*])
+}
+
 impl ParameterKind {
     fn bound(&self) -> Option<&BoundType> {
         match self {
@@ -126,8 +137,10 @@ fn classify<'tu>(
 ) -> Result<ParameterKind, String> {
     let (written, name) =
         (types.without_sugar(parameter.get_type().unwrap_or(ty)), unqualified(ty));
-    let kind = if let Some(pointee) = ty.get_pointee_type() {
-        let (access, mut qualifiers) = match pointee.get_address_space() {
+    let is_cuda = types.language == Language::Cuda;
+    let kind = if let Some(pointee) = ty.get_pointee_type().filter(|_| ty.get_kind() == TypeKind::Pointer) {
+        let space = if is_cuda { GLOBAL } else { pointee.get_address_space() };
+        let (access, mut qualifiers) = match space {
             GLOBAL if pointee.is_const_qualified() => (Access::Read, "global".to_owned()),
             GLOBAL => (Access::Write, "global".to_owned()),
             CONSTANT => (Access::Read, "constant".to_owned()),
@@ -150,7 +163,7 @@ fn classify<'tu>(
     } else {
         ParameterKind::Value(types.bind(written, hint)?)
     };
-    if kind.bound().is_some_and(|bound| bound.c.is_none()) {
+    if !is_cuda && kind.bound().is_some_and(|bound| bound.c.is_none()) {
         return Err("its type has no name: give it a `typedef`".into());
     }
     Ok(kind)

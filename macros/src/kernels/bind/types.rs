@@ -1,6 +1,7 @@
 //! The Rust type that stands for a C type.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use clang::{Entity, EntityKind, Type, TypeKind};
 use proc_macro2::{Ident, TokenStream};
@@ -8,6 +9,8 @@ use quote::quote;
 
 use super::names::Scalar;
 use super::shared::Shared;
+use crate::kernels::arguments::Language;
+use crate::kernels::source::compiler::BUILTINS;
 use crate::kernels::source::spelling::{packet_name, unqualified};
 
 /// A type in both languages.
@@ -33,6 +36,7 @@ pub struct LayoutCheck {
 }
 
 pub struct TypeBinder<'a, 'tu> {
+    pub language: Language,
     shared: &'a [Shared],
     /// The first typedef of each struct and enum.
     pub typedefs: HashMap<Entity<'tu>, String>,
@@ -45,16 +49,19 @@ pub struct TypeBinder<'a, 'tu> {
 }
 
 impl<'a, 'tu> TypeBinder<'a, 'tu> {
-    pub fn new(top_level: &[Entity<'tu>], shared: &'a [Shared]) -> Self {
+    pub fn new(language: Language, top_level: &[Entity<'tu>], shared: &'a [Shared]) -> Self {
         let idents = shared.iter().map(|it| it.ident.clone()).collect();
         let (typedefs, bound, layout_checks, items) = Default::default();
-        let mut types = Self { shared, typedefs, bound, layout_checks, idents, items };
-        for typedef in top_level.iter().filter(|it| it.get_kind() == EntityKind::TypedefDecl) {
+        let mut types = Self { language, shared, typedefs, bound, layout_checks, idents, items };
+        let is_typedef =
+            |it: &&Entity| matches!(it.get_kind(), EntityKind::TypedefDecl | EntityKind::TypeAliasDecl);
+        for typedef in top_level.iter().filter(is_typedef) {
             let Some((name, ty)) = typedef.get_name().zip(typedef.get_typedef_underlying_type())
             else {
                 continue;
             };
-            if let Some(shared) = shared.iter().find(|it| it.c_name == name) {
+            let is_global = typedef.get_semantic_parent().is_none_or(|it| !it.is_declaration());
+            if let Some(shared) = shared.iter().find(|it| it.c_name == name && is_global) {
                 types.bind_shared(*typedef, shared, ty.get_canonical_type());
             } else if let Some(declaration) = ty.get_canonical_type().get_declaration() {
                 types.typedefs.entry(declaration.get_canonical_entity()).or_insert(name);
@@ -74,6 +81,8 @@ impl<'a, 'tu> TypeBinder<'a, 'tu> {
         let (name, align) = (unqualified(canonical), canonical.get_alignof().unwrap_or(1));
         let unknown = || format!("Rust has no type for `{name}`");
         let (c, rust) = match canonical.get_kind() {
+            _ if self.is_size(ty) => (name, quote!(::core::primitive::usize)),
+            TypeKind::Record if let Some(rust) = self.cuda_vector(canonical) => (name, rust),
             TypeKind::Record => return self.mirror_record(canonical, hint),
             TypeKind::Enum => return self.mirror_enum(canonical, hint),
             TypeKind::Pointer => {
@@ -99,6 +108,31 @@ impl<'a, 'tu> TypeBinder<'a, 'tu> {
             _ => scalar(&name).ok_or_else(unknown)?,
         };
         Ok(BoundType { rust, c: Some(c), lengths: String::new(), align, record: None })
+    }
+
+    /// OpenCL's `size_t` depends on the device, but CUDA's is the host's.
+    fn is_size(&self, ty: Type) -> bool {
+        self.language == Language::Cuda
+            && ty.get_kind() == TypeKind::Typedef
+            && ty.get_typedef_name().is_some_and(|it| it == "size_t")
+    }
+
+    /// The Rust type of one of CUDA's halves or vectors. There is none for `double4`, which is less
+    /// aligned than `Double4`.
+    fn cuda_vector(&self, ty: Type) -> Option<TokenStream> {
+        let declaration = ty.get_declaration().filter(|_| self.language == Language::Cuda)?;
+        match &*declaration.get_name()? {
+            "__half" => return Some(quote!(::hetero::vector::Half)),
+            "__half2" => return Some(quote!(::hetero::vector::Half2)),
+            "dim3" => return None,
+            _ => declaration.get_location()?.get_file_location().file.filter(|it| it.get_path() == Path::new(BUILTINS))?,
+        };
+        let lanes = ty.get_fields()?;
+        let scalar = Scalar::from_clang(&unqualified(lanes.first()?.get_type()?))?;
+        match (lanes.len(), scalar.rust_type()) {
+            (count @ (1 | 3), lane) => Some(quote!([#lane; #count])),
+            (count, _) => scalar.vector(count).filter(|_| ty.get_sizeof().ok() == ty.get_alignof().ok()).map(|it| it.1),
+        }
     }
 
     /// Binds the packet of a pipe that `declaration` names. libclang gives it only as text, or as a
@@ -127,6 +161,7 @@ impl<'a, 'tu> TypeBinder<'a, 'tu> {
     /// integer.
     pub fn without_sugar(&self, ty: Type<'tu>) -> Type<'tu> {
         let inner = match ty.get_kind() {
+            _ if self.is_size(ty) => None,
             TypeKind::Typedef
                 if self
                     .shared

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::kernels::source::compiler::Dialect;
+use crate::kernels::source::reserved::UNLAUNCHED;
 
 /// A 64-bit device with every Khronos extension, whose compiler is as lenient as drivers are.
 const FLAGS: &str = "-x cl -target spir64 -ferror-limit=0 -fparse-all-comments -fno-spell-checking \
@@ -23,5 +24,5 @@ pub fn dialect(headers: &Path, standard: &str, options: &[String]) -> Dialect {
             || ["-cl-fast-relaxed-math", "-cl-single-precision-constant"].contains(&it.as_str())
     };
     flags.extend(options.iter().filter(matters).cloned());
-    Dialect { flags, kernel_marks: &MARK_KERNELS }
+    Dialect { flags, lexer: ["-xc", "-std=c99"], builtins: None, may_be_missing: |_| false, reserved: &UNLAUNCHED, kernel_marks: &MARK_KERNELS }
 }

@@ -6,7 +6,7 @@ use quote::quote;
 use super::appendix::{self, MOVE_POINTER};
 use super::lower::{LoweredForm, LoweredText};
 use crate::kernels::arguments::Arguments;
-use crate::kernels::bind::signature::{Kernel, ParameterKind};
+use crate::kernels::bind::signature::{self, Kernel, ParameterKind};
 use crate::kernels::source::flatten::FlatSource;
 use crate::kernels::source::reserved;
 
@@ -43,10 +43,7 @@ pub fn source(
             }
         }
     });
-    let names = kernels.iter().map(|Kernel { name, parameters, .. }| {
-        let parameters = parameters.iter().map(|parameter| &parameter.name);
-        quote!((#name, &[#(#parameters),*]))
-    });
+    let names = signature::names(kernels);
     let mut parameters = kernels.iter().flat_map(|kernel| &kernel.parameters);
     let has_pipes =
         parameters.any(|parameter| matches!(parameter.kind, ParameterKind::Pipe { .. }));
@@ -57,7 +54,7 @@ pub fn source(
         ::hetero::__private::Source {
             name: #name,
             options: #options,
-            kernels: &[#(#names),*],
+            kernels: #names,
             original: #original,
             lowered: &[#(#lowered),*],
             initializer: #initializer,

@@ -6,19 +6,31 @@ use std::sync::{Mutex, PoisonError};
 
 use clang::{Clang, Index, Parser, TranslationUnit, Unsaved};
 
+use super::flatten::Missing;
+
 /// The file name under which text is parsed.
 pub const MAIN: &str = "<source>";
+/// The name under which a dialect's builtins are parsed.
+pub const BUILTINS: &str = "/<builtins>";
 
 /// How clang is to read a kernel language.
 pub struct Dialect {
     pub flags: Vec<String>,
+    /// The flags for reading only tokens.
+    pub lexer: [&'static str; 2],
+    /// Declarations that clang does not have, and the device's compiler does.
+    pub builtins: Option<&'static str>,
+    /// Whether an `#include` that finds nothing is left out, rather than an error.
+    pub may_be_missing: fn(&Missing) -> bool,
+    /// Words that a source may not hold, as they would run code without a launch.
+    pub reserved: &'static [&'static str],
     /// More flags, which make each kernel leave a mark in the syntax tree.
     pub kernel_marks: &'static [&'static str],
 }
 
 pub struct Compiler<'a> {
     index: &'a Index<'a>,
-    dialect: Dialect,
+    pub dialect: Dialect,
     /// The path of [`MAIN`]. No such file is made.
     pub main: PathBuf,
 }
@@ -83,19 +95,25 @@ impl<'a> Compiler<'a> {
     /// Reads no header, for callers that need only tokens.
     pub fn load(&self, text: &str) -> Result<TranslationUnit<'a>, String> {
         let mut parser = self.index.parser(&self.main);
-        self.run(text, parser.arguments(&["-xc", "-std=c99", "-nostdinc"]).single_file_parse(true))
+        let [language, standard] = self.dialect.lexer;
+        self.run(text, parser.arguments(&[language, standard, "-nostdinc"]).single_file_parse(true))
     }
 
     fn parser(&self, more_flags: &[impl AsRef<str>]) -> Parser<'a> {
         let flags = self.dialect.flags.iter().map(String::as_str);
-        let flags: Vec<_> = flags.chain(more_flags.iter().map(AsRef::as_ref)).collect();
+        let mut flags: Vec<_> = flags.chain(more_flags.iter().map(AsRef::as_ref)).collect();
+        flags.extend(self.dialect.builtins.iter().flat_map(|_| ["-include", BUILTINS]));
         let mut parser = self.index.parser(&self.main);
         parser.arguments(&flags).detailed_preprocessing_record(true);
+        // A missing header would otherwise end all messages.
+        parser.keep_going(self.dialect.builtins.is_some());
         parser
     }
 
     fn run(&self, text: &str, parser: &mut Parser<'a>) -> Result<TranslationUnit<'a>, String> {
-        let parsed = parser.unsaved(&[Unsaved::new(&self.main, text)]).parse();
+        let mut files = vec![Unsaved::new(&self.main, text)];
+        files.extend(self.dialect.builtins.map(|text| Unsaved::new(BUILTINS, text)));
+        let parsed = parser.unsaved(&files).parse();
         parsed.map_err(|error| format!("libclang failed: {error}"))
     }
 }

@@ -12,7 +12,6 @@ use clang::{Entity, EntityKind};
 use super::compiler::Compiler;
 use super::file::{LIMIT, read, too_long};
 use super::lexer::{Directive, Lexed};
-use super::reserved;
 
 /// One file or inline text of a program.
 pub enum Piece {
@@ -31,6 +30,15 @@ pub struct FlatSource {
     pub tested: BTreeSet<String>,
     /// The macros that named a file to include.
     pub naming_files: BTreeSet<String>,
+    /// The includes that were left out.
+    pub missing: Vec<Missing>,
+}
+
+/// A header that was not found.
+#[derive(PartialEq)]
+pub struct Missing {
+    pub name: String,
+    pub is_quoted: bool,
 }
 
 /// An `#include` that the preprocessor reached.
@@ -78,9 +86,7 @@ pub fn flatten(
             }
         }
     }
-    let mut flat = flattener.flat;
-    flat.text.insert_str(0, &reserved::before_source(&flat.macros));
-    Ok(flat)
+    Ok(flattener.flat)
 }
 
 fn find_includes(
@@ -178,7 +184,8 @@ impl Flattener<'_> {
         for directive @ Directive { range, line, .. } in &lexed.directives {
             self.note(directive, &mut depth);
             let target = self.target(path, first_line + line, directive, text);
-            let is_replaced = target.is_some() || directive.is_pragma_once();
+            let is_left_out = target.is_none() && self.leave_out(directive, text);
+            let is_replaced = target.is_some() || is_left_out || directive.is_pragma_once();
             // A branch that is skipped takes its marks with it, but its lines still count.
             if is_replaced || done > 0 && directive.ends_branch() {
                 self.flat.text += &text[done..if is_replaced { range.start } else { range.end }];
@@ -204,6 +211,19 @@ impl Flattener<'_> {
             self.branches.extend((*depth > 0).then(Vec::new));
             self.flat.tested.extend(directive.words.iter().cloned());
         }
+    }
+
+    /// Whether the language does without the header that a directive has not found.
+    fn leave_out(&mut self, directive: &Directive, text: &str) -> bool {
+        let operand = &text[directive.operand..directive.range.end];
+        let name = operand.strip_prefix(['"', '<']).and_then(|it| it.split(['"', '>']).next());
+        let missing = (name.filter(|_| directive.name == "include"))
+            .map(|name| Missing { name: name.into(), is_quoted: operand.starts_with('"') })
+            .filter(self.compiler.dialect.may_be_missing);
+        let is_left_out = missing.is_some();
+        let new = missing.filter(|it| !self.flat.missing.contains(it));
+        self.flat.missing.extend(new);
+        is_left_out
     }
 
     /// The file to embed for a directive at `line` of `from`. A missing one is left for the parse

@@ -71,7 +71,7 @@ impl Lexed {
             spelling: token.get_spelling(),
             token,
         });
-        let stream = Lexemes { text, lexemes: lexemes.collect() };
+        let stream = Lexemes { text, reserved: compiler.dialect.reserved, lexemes: lexemes.collect() };
         let directives = stream.directives();
         Ok(Self {
             has_guard: stream.has_guard(&directives),
@@ -112,6 +112,7 @@ impl Lexeme<'_> {
 
 struct Lexemes<'a> {
     text: &'a str,
+    reserved: &'a [&'a str],
     lexemes: Vec<Lexeme<'a>>,
 }
 
@@ -181,7 +182,7 @@ impl Lexemes<'_> {
         };
         self.lexemes.iter().enumerate().find_map(|(index, lexeme)| {
             let problem = match lexeme.kind {
-                TokenKind::Identifier => reserved::check(&lexeme.spelling).err(),
+                TokenKind::Identifier => reserved::check(&lexeme.spelling, self.reserved).err(),
                 TokenKind::Literal => self.check_literal(index).err(),
                 _ => None,
             };
@@ -197,7 +198,7 @@ impl Lexemes<'_> {
         }
         let introducer = self.lexemes[..index].iter().rev().filter(|it| it.is_code()).nth(1);
         match introducer.map(|it| &*it.spelling) {
-            Some("asm" | "__asm" | "__asm__") => reserved::check(string.trim_end_matches('"')),
+            Some("asm" | "__asm" | "__asm__") => reserved::check(string.trim_end_matches('"'), self.reserved),
             _ => Ok(()),
         }
     }

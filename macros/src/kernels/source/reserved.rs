@@ -13,12 +13,12 @@ use super::diagnostics;
 
 const PREFIX: &str = "hetero_";
 /// Intel's runtime calls functions with these attributes as it builds and frees a program.
-const UNLAUNCHED: [&str; 4] = ["constructor", "__constructor__", "destructor", "__destructor__"];
+pub const UNLAUNCHED: [&str; 4] = ["constructor", "__constructor__", "destructor", "__destructor__"];
 
-pub fn check(name: &str) -> Result<(), String> {
+pub fn check(name: &str, unlaunched: &[&str]) -> Result<(), String> {
     if name.starts_with(PREFIX) {
         Err(format!("`{name}` is reserved, as is every name that starts with `{PREFIX}`"))
-    } else if UNLAUNCHED.contains(&name) {
+    } else if unlaunched.contains(&name) {
         Err(format!("`{name}` is reserved, since as an attribute it runs code without a launch"))
     } else {
         Ok(())
@@ -29,7 +29,7 @@ pub fn check(name: &str) -> Result<(), String> {
 pub fn check_declarations(unit: &TranslationUnit, text: &str) -> Result<(), String> {
     let check_one = |entity: Entity| {
         let symbol = entity.has_attributes().then(|| entity.get_mangled_name()).flatten();
-        let problem = entity.get_name().iter().chain(&symbol).find_map(|it| check(it).err())?;
+        let problem = entity.get_name().iter().chain(&symbol).find_map(|it| check(it, &UNLAUNCHED).err())?;
         Some(diagnostics::at(entity.get_location()?, text, &problem))
     };
     let mut fault = None;

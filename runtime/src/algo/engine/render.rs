@@ -33,9 +33,10 @@ pub(super) fn program(
         Unavailable,
         "{device} has no `f64`\nhelp: use `f32`, or choose another device with HETERO_DEVICE"
     );
-    let shape = format!("#define CPU_SHAPE {}\n", u8::from(shape == Shape::Cpu));
+    let [is_cpu, has_packed] = [shape == Shape::Cpu, types.has_packed].map(u8::from);
+    let flags = format!("#define CPU_SHAPE {is_cpu}\n#define HAS_PACKED {has_packed}\n");
     let own = in_ascii(&(types.declarations + &text));
-    Ok([&shape, PRELUDE[0], PRELUDE[1], &own, kernels].concat())
+    Ok([&flags, PRELUDE[0], PRELUDE[1], &own, kernels].concat())
 }
 
 /// Rust's field names may hold letters that C's may not.

@@ -6,9 +6,13 @@ use std::fmt::Write;
 use crate::datatype::c::Dialect;
 use crate::datatype::{Layout, Scalar, Shape};
 
+/// An array of more bytes belongs in memory, where a compiler might try to keep it in registers.
+const LARGE: usize = 512;
+
 #[derive(Default)]
 pub(super) struct Types {
     pub declarations: String,
+    pub has_packed: bool,
     scalars: Vec<Scalar>,
     compounds: HashMap<&'static Layout, String>,
 }
@@ -20,6 +24,12 @@ impl Dialect for Types {
 
     fn leading_byte(&self, declaration: &str, is_packed: bool) -> String {
         format!("LEADING_{}BYTE({declaration})", if is_packed { "PACKED_" } else { "" })
+    }
+
+    fn ending(&mut self, name: &str, layout: &Layout, is_packed: bool) -> String {
+        self.has_packed |= is_packed;
+        let is_large = matches!(layout.shape, Shape::Array { .. }) && layout.size > LARGE;
+        if is_large { format!("    LARGE_ARRAY({name})\n") } else { String::new() }
     }
 
     fn scalar(&mut self, scalar: Scalar) -> String {
@@ -110,7 +120,8 @@ impl Types {
             Shape::Array { element, len } => {
                 let i = format!("i{}_", path.len());
                 let body = self.each_scalar(element, &format!("{path}.at[{i}]"), each);
-                format!("for (u64 {i} = 0; {i} < {len}; {i}++) {{ {body}}} ")
+                let hint = if layout.size > LARGE { "LONG_LOOP " } else { "" };
+                format!("{hint}for (u64 {i} = 0; {i} < {len}; {i}++) {{ {body}}} ")
             }
             Shape::Struct(fields) => {
                 let statements = fields.iter().map(|field| {

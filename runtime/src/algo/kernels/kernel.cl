@@ -33,6 +33,8 @@ typedef struct {
 #define LITERAL(type) (type)
 #define ZERO(type) ((type){0})
 #define TEMPORARY(type) ZERO(type)
+#define LONG_LOOP
+#define LARGE_ARRAY(type)
 #endif
 #ifndef hetero_move
 #define hetero_move(space, pointer, bytes) ((space u8 *)(pointer) + (bytes))

@@ -30,6 +30,11 @@ pub(crate) trait Dialect {
         declaration.into()
     }
 
+    /// What follows the members of the struct `name`.
+    fn ending(&mut self, _name: &str, _layout: &Layout, _is_packed: bool) -> String {
+        String::new()
+    }
+
     /// The struct `name`. An array in it is `at`, and an enum's integer is `value`.
     fn structure(&mut self, name: &str, layout: &'static Layout) -> String {
         let member = |offset, declaration, of: &Layout| Member {
@@ -74,7 +79,7 @@ struct Member {
 
 /// Adds only the padding and attributes that C needs to arrive at `layout`.
 fn lay_out(
-    dialect: &(impl Dialect + ?Sized),
+    dialect: &mut (impl Dialect + ?Sized),
     name: &str,
     layout: &Layout,
     members: &[Member],
@@ -102,6 +107,7 @@ fn lay_out(
         end = member.offset + member.size;
     }
     pad(&mut body, end, layout.align, layout.size);
+    body += &dialect.ending(name, layout, packed);
 
     let mut attributes = String::new();
     if packed {

@@ -10,6 +10,19 @@
 #define TEMPORARY(type) const_cast<type &>(static_cast<const type &>(type{}))
 #define local
 
+// NVRTC takes minutes to spread a large array over registers, unless it is copied by a loop. C++
+// does not pack a struct around a member that has such methods.
+#define LONG_LOOP _Pragma("unroll 1")
+#define LARGE_ARRAY(type) OF(COPY_UNLESS, HAS_PACKED)(type)
+#define COPY_UNLESS_1(type)
+#define COPY_UNLESS_0(type) \
+    type() = default; \
+    __device__ type(const type &other) { *this = other; } \
+    __device__ type &operator=(const type &other) { \
+        LONG_LOOP for (unsigned i = 0; i < sizeof at / sizeof *at; i++) at[i] = other.at[i]; \
+        return *this; \
+    }
+
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;

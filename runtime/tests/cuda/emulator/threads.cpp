@@ -3,11 +3,11 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 
 #include <cstring>
 
 #include "driver.h"
+#include "fibre.h"
 
 using namespace emulator;
 
@@ -19,12 +19,12 @@ struct Index {
 namespace {
 
 // A thread on a card has 512 KiB, and the host's compiler makes more copies.
-constexpr size_t STACK = 8 << 20, PAGE = 64 << 10;
+constexpr size_t STACK = 8 << 20, GUARD = 64 << 10;
 
 enum State { READY, AT_BARRIER, IN_WARP_CALL, ENDED };
 
 struct Thread {
-    void *resume[5];
+    Fibre fibre;
     State state;
     Index index;
     // During a warp call: its arguments, and then the lanes that took part.
@@ -33,8 +33,10 @@ struct Thread {
 };
 
 Thread threads[MOST_THREADS], *running;
-int fibres, count, alive, at_barrier, votes, last_votes;
-void *scheduler[5];
+int count, alive, at_barrier, votes, last_votes;
+Fibre scheduler;
+// From one thread to the next.
+int step;
 const Symbol *kernel;
 void **arguments;
 
@@ -44,17 +46,6 @@ thread_local bool is_in_kernel;
 const int SIGNALS[] = {SIGSEGV, SIGILL, SIGTRAP, SIGFPE};
 struct sigaction others[std::size(SIGNALS)];
 alignas(1024) char shared_memory[SHARED_ON_REQUEST];
-
-// These are much faster than `swapcontext`, which makes a system call.
-[[gnu::noipa, noreturn]] void jump(void **to) { __builtin_longjmp(to, 1); }
-[[gnu::noipa]] void transfer(void **from, void **to) {
-    if (!__builtin_setjmp(from)) jump(to);
-}
-
-void suspend(State state) {
-    running->state = state;
-    transfer(running->resume, scheduler);
-}
 
 void open_barrier_if_full() {
     if (!at_barrier || at_barrier < alive) return;
@@ -83,48 +74,45 @@ void end_warp_call_if_full(int first, unsigned mask) {
     }
 }
 
-void fibre() {
+// Lets the next thread run that can, or the scheduler once all have ended.
+void suspend(State state) {
+    Thread *own = running;
+    own->state = state;
+    if (!alive) return transfer(own->fibre, scheduler);
+    for (int tried = 0; tried < count; tried++) {
+        running += step;
+        if (running < threads || running >= threads + count) running -= step * count;
+        if (running->state == IN_WARP_CALL) end_warp_call_if_full((running - threads) / 32 * 32, running->mask);
+        if (running->state != READY) continue;
+        threadIdx = running->index;
+        return transfer(own->fibre, running->fibre);
+    }
+    crash(CUDA_ERROR_LAUNCH_FAILED);
+}
+
+void run_thread() {
     for (;;) {
-        suspend(ENDED);
         kernel->run(kernel->address, arguments);
         alive--;
         open_barrier_if_full();
+        suspend(ENDED);
     }
 }
 
-// Each runs up to its first suspension.
 void make_fibres() {
     static auto stacks = (char *)mmap(nullptr, MOST_THREADS * STACK, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    for (; fibres < count; fibres++) {
-        static ucontext_t start;
-        getcontext(&start);
-        start.uc_stack.ss_sp = stacks + fibres * STACK + PAGE;
-        // Stacks that all ended alike would share a few lines of the cache.
-        start.uc_stack.ss_size = STACK - PAGE - fibres % 128 * 448;
-        mprotect(start.uc_stack.ss_sp, STACK - PAGE, PROT_READ | PROT_WRITE);
-        makecontext(&start, fibre, 0);
-        running = &threads[fibres];
-        [](void **back) __attribute__((noipa)) {
-            if (!__builtin_setjmp(back)) setcontext(&start);
-        }(scheduler);
-    }
+    for (static int usable; usable < count; usable++) mprotect(stacks + usable * STACK + GUARD, STACK - GUARD, PROT_READ | PROT_WRITE);
+    // Stacks that all ended alike would share a few lines of the cache.
+    for (int at = 0; at < count; at++) prepare(threads[at].fibre, stacks + at * STACK, STACK - at % 128 * 448, run_thread);
 }
 
 // Blocks take their threads in either order, so that a missing barrier shows.
 void run_block(bool is_backwards) {
     for (int at = 0; at < count; at++) threads[at].state = READY;
-    for (alive = count, at_barrier = votes = 0; alive;) {
-        bool has_moved = false;
-        for (int turn = 0; turn < count; turn++) {
-            running = &threads[is_backwards ? count - 1 - turn : turn];
-            if (running->state == IN_WARP_CALL) end_warp_call_if_full((running - threads) / 32 * 32, running->mask);
-            if (running->state != READY) continue;
-            threadIdx = running->index;
-            transfer(scheduler, running->resume);
-            has_moved = true;
-        }
-        if (!has_moved) crash(CUDA_ERROR_LAUNCH_FAILED);
-    }
+    alive = count, at_barrier = votes = 0, step = is_backwards ? -1 : 1;
+    running = &threads[is_backwards ? count - 1 : 0];
+    threadIdx = running->index;
+    transfer(scheduler, running->fibre);
 }
 
 void restore_handlers() {
@@ -185,8 +173,6 @@ CUresult emulator::run_grid(CUcontext in, const Symbol &symbol, const unsigned (
                 run_block(blockIdx.x % 2);
             }
     is_in_kernel = false;
-    // Fibres that were stopped halfway are of no more use.
-    if (code) fibres = 0;
     restore_handlers();
     close_memory();
     return CUresult(code);

@@ -1,4 +1,4 @@
-#[hetero::kernels()] //~ ERROR: name the OpenCL source
+#[hetero::kernels()] //~ ERROR: name the source
 mod source {}
 
 fn main() {}

@@ -1,0 +1,10 @@
+//! The front end for CUDA C++.
+
+mod checks;
+mod device_code;
+mod headers;
+mod read;
+mod statements;
+mod symbols;
+
+pub use read::read;
