@@ -173,9 +173,9 @@ impl BuildFlags {
 }
 
 impl Built {
-    pub fn has_opencl(&self) -> bool {
+    pub fn has_feature(&self, name: &str) -> bool {
         let mut hetero = self.artifacts.iter().filter(|it| it.target.name == "hetero");
-        hetero.any(|it| it.features.iter().any(|feature| feature == "opencl"))
+        hetero.any(|it| it.features.iter().any(|feature| feature == name))
     }
 
     fn note(&mut self, script: BuildScript) {

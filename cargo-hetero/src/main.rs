@@ -27,7 +27,7 @@ Examples:
   cargo hetero run -n 4             Build it, and run it on four ranks
   cargo hetero test --check         Test it, with kernels under Oclgrind";
 
-/// Create, check and launch MPI and OpenCL programs
+/// Create, check and launch MPI, OpenCL and CUDA programs
 #[derive(Debug, Parser)]
 #[command(version, bin_name = "cargo hetero", after_help = EXAMPLES)]
 #[command(styles = clap_cargo::style::CLAP_STYLING)]

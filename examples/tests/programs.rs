@@ -1,6 +1,6 @@
 //! Runs every example as its user would. Each checks its own result, and prints a line of it.
 
-#[cfg(feature = "opencl")]
+#[cfg(any(feature = "opencl", feature = "cuda"))]
 #[path = "../../runtime/tests/drivers/mod.rs"]
 mod drivers;
 
@@ -9,6 +9,15 @@ macro_rules! example {
     ($name:literal) => {
         env!(concat!("CARGO_BIN_EXE_", $name))
     };
+}
+
+#[test]
+#[cfg(feature = "cuda")]
+fn cuda() {
+    let emulator = concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/with-cuda-emulator");
+    let mut command = std::process::Command::new(emulator);
+    command.arg(example!("cuda")).env("CUDA_EMULATOR_ALSO_COMPILE_FOR", "70");
+    assert_eq!(drivers::run(command).stdout, "Emulated CUDA card 0\n");
 }
 
 #[cfg(feature = "mpi")]

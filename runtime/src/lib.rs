@@ -1,14 +1,14 @@
-//! Define a struct once, and use it in Rust, in MPI messages and in OpenCL kernels.
+//! Define a struct once, and use it in Rust, in MPI messages and in OpenCL or CUDA kernels.
 //!
 //! | To | Start at |
 //! |---|---|
 //! | make a type fit to send or to keep on a device | [`#[datatype]`](macro@datatype) |
 //! | talk between ranks | [`#[main]`](main), [`Comm`] |
-//! | run OpenCL C | [`#[kernels]`](kernels), [`Device`], [`DeviceVec`], [`Pipe`] |
+//! | run OpenCL C or CUDA C++ | [`#[kernels]`](kernels), [`Device`], [`DeviceVec`], [`Pipe`] |
 //! | run Rust closures over host and device vectors | [`op!`], [`algo`] |
 //!
-//! The features `mpi` and `opencl` are on by default, and each works alone. `num-complex` makes
-//! complex numbers datatypes.
+//! The features `mpi` and `opencl` are on by default, and `cuda` is not. Each works alone.
+//! `num-complex` makes complex numbers datatypes.
 //!
 //! The macros name this crate `::hetero`. If it is renamed in `Cargo.toml`, put
 //! `extern crate its_name as hetero;` in the crate root.
@@ -91,7 +91,7 @@ pub use hetero_macros::datatype;
 /// # Ok::<(), hetero::Error>(())
 /// ```
 pub use hetero_macros::device_fn;
-/// Turns OpenCL C into typed bindings, and reports its errors at compile time.
+/// Turns OpenCL C or CUDA C++ into typed bindings, and reports its errors at compile time.
 ///
 /// The module gets a function `load(&Device) -> Result<Kernels>`. `Kernels` has an `unsafe` method
 /// for each kernel, which takes a [`Grid`] or a size, and then the kernel's arguments. Types that
@@ -106,6 +106,8 @@ pub use hetero_macros::device_fn;
 /// | `define(TILE = 16, REAL = "float")` | Preprocessor macros. `TILE` is also a `usize` constant of the module |
 /// | `options = "-cl-mad-enable"` | Options for the device's compiler |
 /// | `skip(name)` | Kernels to leave unbound |
+/// | `language = "cuda"` | The language. By default, only `.cu` and `.cuh` files are CUDA |
+/// | `instances(sum = "sum<float>")` | The instances of CUDA templates to bind, each with its method's name |
 ///
 /// ```
 /// use hetero::{Device, DeviceVec};
@@ -171,6 +173,9 @@ mod manual {
     #[cfg(feature = "mpi")]
     #[doc = include_str!("../../docs/communication.md")]
     mod communication {}
+    #[cfg(feature = "cuda")]
+    #[doc = include_str!("../../docs/cuda.md")]
+    mod cuda {}
     #[cfg(feature = "mpi")]
     #[doc = include_str!("../../docs/datatypes.md")]
     mod datatypes {}

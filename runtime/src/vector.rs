@@ -1,6 +1,7 @@
 //! OpenCL's vector types and `half`, with the size and alignment that they have on a device.
 //!
-//! A `float3` takes the room of a `float4`, so [`Float3`] is not the same as `[f32; 3]`.
+//! A `float3` takes the room of a `float4`, so [`Float3`] is not the same as `[f32; 3]`. That
+//! is the type of CUDA's `float3`.
 
 use std::ops::{Deref, DerefMut};
 

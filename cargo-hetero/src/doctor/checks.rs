@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Result, anyhow, ensure};
-use hetero::{Device, DeviceInfo, ErrorKind};
+use hetero::{Backend, Device, DeviceInfo, ErrorKind, cuda};
 use hetero_launch::{capture, oclgrind};
 
 use super::mpi;
@@ -80,6 +80,7 @@ pub fn all(contributor: bool) -> Vec<Finding> {
             ("valgrind", located("valgrind"), Need::Valgrind),
             ("libfabric", shared_library("libfabric.so.1"), Need::Libfabric),
             ("rusticl", shared_library("libRusticlOpenCL.so.1"), Need::Rusticl),
+            ("g++", located("g++"), Need::CxxCompiler),
         ];
         findings
             .extend(tools.map(|(name, it, need)| Finding::new(name, it, Verdict::Missing(need))));
@@ -113,26 +114,49 @@ fn libclang() -> Result<String> {
     Ok(library.display().to_string())
 }
 
-/// `absence` is the verdict if there is none.
+/// `absence` is the verdict if there is none, in either back end.
 fn devices(absence: Verdict) -> Vec<Finding> {
-    let describe = |(index, device): (usize, DeviceInfo)| {
-        let DeviceInfo { name, platform, version, kind, .. } = &device;
-        let memory = device.memory as f64 / f64::from(1 << 30);
-        let double = if device.double { "`double`" } else { "no `double`" };
-        let pipes = if device.native_pipes { "native" } else { "emulated" };
-        let detail = format!(
-            "{index} is {name} ({kind:?}, {platform})\n{version}\n\
-             {memory:.1} GiB, {double}, {pipes} pipes"
-        );
-        Finding { subject: "OpenCL device", verdict: Verdict::Good, detail }
+    let list = match Device::list() {
+        Err(error) if error.kind() != ErrorKind::Unavailable => {
+            return vec![Finding::new("OpenCL", Err(error.into()), Verdict::Broken)];
+        }
+        list => list.unwrap_or_default(),
     };
-    let (error, verdict) = match Device::list() {
-        Ok(list) if !list.is_empty() => return (0..).zip(list).map(describe).collect(),
-        Ok(_) => (anyhow!("no driver{} offers a device", place("OCL_ICD_VENDORS")), absence),
-        Err(error) if error.kind() == ErrorKind::Unavailable => (error.into(), absence),
-        Err(error) => (error.into(), Verdict::Broken),
+    let has = |backend| list.iter().any(|it| it.backend == backend);
+    let mut findings = Vec::from_iter(list.iter().enumerate().map(describe));
+    if !has(Backend::OpenCl) {
+        let error = anyhow!("no driver{} offers a device", place("OCL_ICD_VENDORS"));
+        let verdict = if has(Backend::Cuda) { Verdict::Note } else { absence };
+        findings.push(Finding::new("OpenCL", Err(error), verdict));
+    }
+    // CUDA is optional, and no package of the system's brings it, so these keep their advice.
+    for (subject, version) in
+        [("CUDA driver", cuda::driver_version()), ("NVRTC", cuda::nvrtc_version())]
+    {
+        let (verdict, detail) = match version {
+            Ok(version) => (Verdict::Good, format!("CUDA {version}")),
+            Err(error) => {
+                (Verdict::Note, error.to_string().replace("\nhelp: ", "\nfor the feature `cuda`, "))
+            }
+        };
+        findings.push(Finding { subject, verdict, detail });
+    }
+    findings
+}
+
+fn describe((index, device): (usize, &DeviceInfo)) -> Finding {
+    let DeviceInfo { name, platform, version, kind, .. } = device;
+    let memory = device.memory as f64 / f64::from(1 << 30);
+    let double = if device.double { "`double`" } else { "no `double`" };
+    let (subject, pipes) = match (device.backend, device.native_pipes) {
+        (Backend::Cuda, _) => ("CUDA device", "no"),
+        (_, true) => ("OpenCL device", "native"),
+        (_, false) => ("OpenCL device", "emulated"),
     };
-    vec![Finding::new("OpenCL", Err(error), verdict)]
+    let detail = format!(
+        "{index} is {name} ({kind:?}, {platform})\n{version}\n{memory:.1} GiB, {double}, {pipes} pipes"
+    );
+    Finding { subject, verdict: Verdict::Good, detail }
 }
 
 /// Where `variable` has sent a search, if it is set.

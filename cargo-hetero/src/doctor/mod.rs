@@ -21,7 +21,7 @@ Examples:
   cargo hetero doctor --install
   MPICC=mpicc.mpich cargo hetero doctor";
 
-/// Check the C compiler, libclang, MPI and the OpenCL devices
+/// Check the C compiler, libclang, MPI, and the OpenCL and CUDA devices
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Doctor {

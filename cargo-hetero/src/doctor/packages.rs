@@ -17,6 +17,7 @@ pub enum Need {
     Valgrind,
     Libfabric,
     Rusticl,
+    CxxCompiler,
 }
 
 impl Need {
@@ -35,6 +36,7 @@ impl Need {
             Self::Valgrind => ["valgrind", "valgrind", "valgrind", ""],
             Self::Libfabric => ["libfabric1", "libfabric", "libfabric", "libfabric"],
             Self::Rusticl => ["mesa-opencl-icd", "mesa-libOpenCL", "opencl-mesa", ""],
+            Self::CxxCompiler => ["g++", "gcc-c++", "gcc", ""],
         }
     }
 }

@@ -31,13 +31,18 @@ pub const TEMPLATES: &[Template] = &[
         about: "Two kernels joined by a pipe; needs no MPI",
         features: &["opencl"],
     },
+    Template {
+        name: "cuda",
+        about: "One struct shared by Rust, a CUDA kernel and an algorithm; needs no MPI",
+        features: &["cuda"],
+    },
 ];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Template {
     pub name: &'static str,
     pub about: &'static str,
-    /// Those of hetero's two default features that it needs.
+    /// The features of hetero that it needs: one, or the two default ones.
     pub features: &'static [&'static str],
 }
 

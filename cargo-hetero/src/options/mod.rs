@@ -38,7 +38,7 @@ pub struct LaunchFlags {
     /// The `mpiexec` or `srun` to use, in place of the MPI library's own
     #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
     launcher: Option<PathBuf>,
-    /// OpenCL device: an index, `cpu`, `gpu`, or a part of its name
+    /// Device: an index, `cpu`, `gpu`, `cuda`, or a part of its name
     #[arg(long)]
     device: Option<String>,
     /// Stop a job after this many seconds
@@ -118,7 +118,9 @@ impl LaunchFlags {
         if self.check {
             variables.insert("HETERO_CHECK".into(), "1".into());
         }
-        if self.check && built.has_opencl() {
+        let device = self.device.clone().or_else(|| std::env::var("HETERO_DEVICE").ok());
+        let is_cuda = device.is_some_and(|it| it.trim().eq_ignore_ascii_case("cuda"));
+        if self.check && built.has_feature("opencl") && !(is_cuda && built.has_feature("cuda")) {
             match oclgrind::driver() {
                 Some(driver) => {
                     shell::status("Checking", "kernels under Oclgrind");

@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 
 use tempfile::TempDir;
 
-use crate::support::{Line, assert_says, has, hetero, is_root, read, write_program};
+use crate::support::{Line, assert_says, emulated, has, hetero, is_root, read, write_program};
 
 /// The doctor of a machine whose `PATH` is only `folder`, so that it has no compiler and no MPI.
 fn bare(folder: &TempDir, flags: &str) -> Line {
@@ -19,6 +19,20 @@ fn a_ready_machine_is_described() {
     let report = hetero("/", "doctor").succeeds();
     assert_says(&report, &["ok C compiler", "ok libclang", "two ranks ran under"]);
     assert_says(&report, &[&device.name, &device.version, " GiB, ", "`double`", " pipes"]);
+}
+
+#[test]
+fn the_cuda_driver_and_nvrtc_are_reported() {
+    let report = emulated("/", "doctor").succeeds();
+    assert_says(
+        &report,
+        &["ok CUDA device: 1 is Emulated", "ok CUDA driver: CUDA 12.9", "ok NVRTC: CUDA 12."],
+    );
+    let report = emulated("/", "doctor").env("CUDA_EMULATOR_VERSION", "11040").succeeds();
+    assert_says(
+        &report,
+        &["note CUDA driver: the CUDA driver is too old", "install NVIDIA's driver"],
+    );
 }
 
 #[test]

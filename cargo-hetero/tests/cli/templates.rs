@@ -1,15 +1,20 @@
 //! Every template is generated, linted, tested and run.
 
+use std::path::Path;
+
 use tempfile::TempDir;
 
 use crate::support::{
-    Line, assert_says, checkout, hetero, lock_as_the_checkout, read, shared_target,
+    Line, assert_says, checkout, emulated, hetero, lock_as_the_checkout, read, shared_target,
 };
 
 /// `absent` is the crate that the template promises to do without.
-fn try_out(template: &str, ranks: &[usize], absent: Option<&str>) {
+fn try_out(template: &str, ranks: &[usize], absent: Option<&str>) -> TempDir {
+    let hetero = |folder: &Path, words: &str| {
+        if template == "cuda" { emulated(folder, words) } else { hetero(folder, words) }
+    };
     let (parent, name) = (TempDir::new().unwrap(), format!("my-{template}"));
-    hetero(&parent, &format!("new {name} --template {template}")).succeeds();
+    hetero(parent.path(), &format!("new {name} --template {template}")).succeeds();
     let project = parent.path().join(&name);
     assert!(read(project.join("README.md")).starts_with(&format!("# {name}\n")));
     assert_eq!(read(project.join(".gitignore")), "/target\n");
@@ -33,6 +38,7 @@ fn try_out(template: &str, ranks: &[usize], absent: Option<&str>) {
     if let Some(absent) = absent {
         assert!(!read(project.join("Cargo.lock")).contains(&format!("name = \"{absent}\"")));
     }
+    parent
 }
 
 #[test]
@@ -56,10 +62,18 @@ fn pipes() {
 }
 
 #[test]
+fn cuda() {
+    let parent = try_out("cuda", &[1], Some("mpi"));
+    let run = hetero(parent.path().join("my-cuda"), "run --quiet").env("CUDA_VISIBLE_DEVICES", "");
+    let message = run.env("CARGO_TARGET_DIR", shared_target()).exits(1).stderr;
+    assert!(message.contains("CUDA driver") && message.lines().count() == 2, "{message}");
+}
+
+#[test]
 fn the_list_has_every_template() {
     let list = hetero("/", "new --list").succeeds();
     let names: Vec<_> = list.lines().filter_map(|line| line.split(' ').next()).collect();
-    assert_eq!(names, ["hybrid", "mpi", "vectors", "pipes"]);
+    assert_eq!(names, ["hybrid", "mpi", "vectors", "pipes", "cuda"]);
     assert_eq!(checkout().join("templates").read_dir().unwrap().count(), names.len());
 }
 

@@ -96,9 +96,10 @@ impl Arguments {
     fn language_of_files(&self) -> syn::Result<Language> {
         let named = |endings: &[&str]| {
             self.parts.iter().find_map(|part| match part {
-                SourceArgument::File(name) => {
-                    endings.iter().any(|it| name.value().to_lowercase().ends_with(it)).then_some(name)
-                }
+                SourceArgument::File(name) => endings
+                    .iter()
+                    .any(|it| name.value().to_lowercase().ends_with(it))
+                    .then_some(name),
                 SourceArgument::Inline(_) => None,
             })
         };
@@ -127,7 +128,9 @@ impl Arguments {
                     );
                 }
                 None if option.starts_with("-arch") || option.starts_with("--gpu-architecture") => {
-                    return refuse("kernels are compiled for the card that they run on: leave this out");
+                    return refuse(
+                        "kernels are compiled for the card that they run on: leave this out",
+                    );
                 }
                 // The name may follow after a space.
                 None => match self.options.last_mut() {
@@ -173,7 +176,10 @@ impl Parse for Instance {
         let text = template.value();
         let is_more = |c: char| c.is_control() || ";{}#\\\"".contains(c);
         if text.contains(is_more) || text.contains("//") || text.contains("/*") {
-            return Err(Error::new(template.span(), "expected a kernel's name, such as \"sum<float, 256>\""));
+            return Err(Error::new(
+                template.span(),
+                "expected a kernel's name, such as \"sum<float, 256>\"",
+            ));
         }
         Ok(Self { name, template })
     }

@@ -35,6 +35,12 @@ fn kernels() {
 }
 
 #[test]
+#[cfg(feature = "cuda")]
+fn cuda() {
+    check("cuda", "hetero");
+}
+
+#[test]
 #[cfg(feature = "opencl")]
 fn pipes() {
     check("pipes", "hetero");
@@ -84,7 +90,11 @@ fn check(path: &str, name: &str) {
 /// Builds with other features lie beside the one that cargo has just made, which is used so that
 /// nothing is built twice. The newest with this test's modules is no older than that one.
 fn linked_hetero() -> PathBuf {
-    let modules = [("src/mpi/", cfg!(feature = "mpi")), ("src/algo/", cfg!(feature = "opencl"))];
+    let modules = [
+        ("src/mpi/", cfg!(feature = "mpi")),
+        ("src/device/opencl/", cfg!(feature = "opencl")),
+        ("src/device/cuda/", cfg!(feature = "cuda")),
+    ];
     let has_the_same_modules = |library: &PathBuf| {
         let name = library.file_name().unwrap().to_string_lossy();
         let Some(hash) = name.strip_prefix("libhetero-").and_then(|it| it.strip_suffix(".rlib"))

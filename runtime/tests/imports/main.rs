@@ -23,7 +23,9 @@ const LAYERS: [&[&str]; 8] = [
 const FACADES: [&str; 2] = ["", "__private"];
 /// The modules that choose the back end, beside which only the back end itself may name it.
 const SWITCH: [&str; 2] = ["device", "device::backend"];
-const BACK_END: &str = "device::opencl";
+/// Each back end, and the crates that only it may name.
+const BACK_ENDS: [(&str, &[&str]); 2] =
+    [("device::opencl", &["opencl3", "cl3"]), ("device::cuda", &["libloading"])];
 /// The macros that expand to items of `ops`, and their way to those.
 const AS_OPS: [&str; 3] = ["op", "device_fn", "__private::op"];
 
@@ -44,6 +46,7 @@ fn each_kind_of_wrong_import_is_seen() {
         ("device::new", "use super::opencl::*;", "goes round the switch"),
         ("algo::new", "use crate::Pipe;", "goes round the switch"),
         ("device::new", "use opencl3::types;", "goes round the switch"),
+        ("device::opencl::new", "use super::super::cuda::Queue;", "goes round the switch"),
         ("ops::new", "use crate::*;", "no layer has"),
         ("trace", "", "no layer has `trace`"),
     ] {
@@ -75,10 +78,12 @@ fn faults(added: &[(&str, &str)]) -> Vec<String> {
 fn check(mention: &Mention, aliases: &HashMap<Segments, Segments>) -> Result<(), String> {
     let within = mention.within.join("::");
     let target = absolute(mention).map(|path| resolve(path, aliases));
-    let is_opencls = target.as_ref().is_some_and(|it| it.join("::").starts_with(BACK_END))
-        || ["opencl3", "cl3"].contains(&top(&mention.path));
-    if is_opencls && !within.starts_with(BACK_END) && !SWITCH.contains(&&*within) {
-        return Err("that goes round the switch of back ends".to_owned());
+    for (back_end, crates) in BACK_ENDS {
+        let is_its = target.as_ref().is_some_and(|it| it.join("::").starts_with(back_end))
+            || crates.contains(&top(&mention.path));
+        if is_its && !within.starts_with(back_end) && !SWITCH.contains(&&*within) {
+            return Err("that goes round the switch of back ends".to_owned());
+        }
     }
     let (from, Some(to)) = (top(&mention.within), target.as_deref().map(top)) else {
         return Ok(());

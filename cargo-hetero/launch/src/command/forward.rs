@@ -9,7 +9,8 @@ use std::process::Command;
 use crate::library::search_path;
 use crate::{Launcher, process};
 
-const PREFIXES: [&str; 4] = ["HETERO_", "RUST_", "OCL_ICD_", "POCL_"];
+const PREFIXES: [&str; 7] =
+    ["HETERO_", "RUST_", "OCL_ICD_", "POCL_", "CUDA_HOME", "CUDA_PATH", "CUDA_LAUNCH_"];
 /// It has one of the prefixes, but only rustup reads it.
 const RUSTUPS: &str = "RUST_RECURSION_COUNT";
 const SEARCH_PATH: &str = "LD_LIBRARY_PATH";

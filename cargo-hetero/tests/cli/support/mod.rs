@@ -24,6 +24,12 @@ pub fn hetero(folder: impl AsRef<Path>, words: &str) -> Line {
     Line::new(env!("CARGO_BIN_EXE_cargo-hetero"), folder).words("hetero").words(words)
 }
 
+/// The same, under the CUDA emulator.
+pub fn emulated(folder: impl AsRef<Path>, words: &str) -> Line {
+    let emulator = Line::new(checkout().join("scripts/with-cuda-emulator"), folder);
+    emulator.arg(env!("CARGO_BIN_EXE_cargo-hetero")).words("hetero").words(words)
+}
+
 impl Line {
     pub fn new(program: impl AsRef<OsStr>, folder: impl AsRef<Path>) -> Self {
         let mut command = Command::new(program);

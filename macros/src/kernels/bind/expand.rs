@@ -42,9 +42,11 @@ pub fn module_items(module: &Ident, arguments: &Arguments, bindings: &Bindings) 
         let ident = rust_ident(name, |name| names.iter().any(|taken| taken.unraw() == name));
         names.push_mut(ident).clone()
     };
-    let methods = kernels.iter().enumerate().map(|(index, it)| method(&unique(&it.name), index, it, types));
+    let methods =
+        kernels.iter().enumerate().map(|(index, it)| method(&unique(&it.name), index, it, types));
     let methods: Vec<_> = methods.collect();
-    let accessors = variables.iter().enumerate().map(|(index, it)| accessor(&unique(&it.name), index, it));
+    let accessors =
+        variables.iter().enumerate().map(|(index, it)| accessor(&unique(&it.name), index, it));
     let (runtime, source_type) = match arguments.language {
         Language::OpenCl => (quote!(Module), quote!(Source)),
         Language::Cuda => (quote!(CudaModule), quote!(CudaSource)),

@@ -139,7 +139,9 @@ pub fn c_name(language: Language, name: &str) -> String {
     };
     match name.strip_prefix("r#").unwrap_or(name) {
         index if index.starts_with(|c: char| c.is_ascii_digit()) => format!("_{index}"),
-        word if OF_BOTH.split(' ').chain(own.split(' ')).any(|reserved| reserved == word) => format!("{word}_"),
+        word if OF_BOTH.split(' ').chain(own.split(' ')).any(|reserved| reserved == word) => {
+            format!("{word}_")
+        }
         name => name.to_owned(),
     }
 }

@@ -26,7 +26,10 @@ pub enum Contents {
 }
 
 /// The types in an order that C accepts: each after its fields' types. Those without data are left out.
-pub fn declare(language: Language, definitions: &[(Ident, DeriveInput)]) -> syn::Result<Vec<Shared>> {
+pub fn declare(
+    language: Language,
+    definitions: &[(Ident, DeriveInput)],
+) -> syn::Result<Vec<Shared>> {
     let mut declarer = Declarer { language, definitions, done: Vec::new(), open: Vec::new() };
     (0..definitions.len()).try_for_each(|index| declarer.declare(index))?;
     declarer.done.retain(|shared| !shared.declaration.is_empty());
@@ -71,13 +74,18 @@ impl Declarer<'_> {
                     let name = member.to_token_stream().to_string();
                     let refuse = |problem| refuse(format!("in its field `{name}`, {problem}"));
                     if let Some((c, lengths, rust)) = self.field_type(ty, &refuse)? {
-                        members += &format!(" {c} {}{lengths};", super::names::c_name(self.language, &name));
+                        members += &format!(
+                            " {c} {}{lengths};",
+                            super::names::c_name(self.language, &name)
+                        );
                         types.push(rust);
                     }
                 }
                 (structure(&model, &c_name, &members), Contents::Fields(types))
             }
-            Body::Enum(variants) => enumeration(self.language, &model, &c_name, variants).map_err(refuse)?,
+            Body::Enum(variants) => {
+                enumeration(self.language, &model, &c_name, variants).map_err(refuse)?
+            }
         };
         self.open.pop();
         self.done.push(Shared { ident: ident.clone(), c_name, declaration, contents });
@@ -122,8 +130,9 @@ impl Declarer<'_> {
                 self.done.iter().find(|it| it.ident == *ident && !it.declaration.is_empty());
             return Ok(declared.map(|it| (it.c_name.clone(), String::new(), quote!(#ident))));
         }
-        let scalar =
-            Scalar::from_rust(&name).map(|scalar| (scalar.name(self.language).to_owned(), String::new(), scalar.rust_type()));
+        let scalar = Scalar::from_rust(&name).map(|scalar| {
+            (scalar.name(self.language).to_owned(), String::new(), scalar.rust_type())
+        });
         match scalar.or_else(|| vector_from_rust(self.language, &name)) {
             Some(known) => Ok(Some(known)),
             None if name == "PhantomData" => Ok(None),

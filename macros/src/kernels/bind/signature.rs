@@ -138,7 +138,9 @@ fn classify<'tu>(
     let (written, name) =
         (types.without_sugar(parameter.get_type().unwrap_or(ty)), unqualified(ty));
     let is_cuda = types.language == Language::Cuda;
-    let kind = if let Some(pointee) = ty.get_pointee_type().filter(|_| ty.get_kind() == TypeKind::Pointer) {
+    let kind = if let Some(pointee) =
+        ty.get_pointee_type().filter(|_| ty.get_kind() == TypeKind::Pointer)
+    {
         let space = if is_cuda { GLOBAL } else { pointee.get_address_space() };
         let (access, mut qualifiers) = match space {
             GLOBAL if pointee.is_const_qualified() => (Access::Read, "global".to_owned()),

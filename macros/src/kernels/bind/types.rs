@@ -53,8 +53,9 @@ impl<'a, 'tu> TypeBinder<'a, 'tu> {
         let idents = shared.iter().map(|it| it.ident.clone()).collect();
         let (typedefs, bound, layout_checks, items) = Default::default();
         let mut types = Self { language, shared, typedefs, bound, layout_checks, idents, items };
-        let is_typedef =
-            |it: &&Entity| matches!(it.get_kind(), EntityKind::TypedefDecl | EntityKind::TypeAliasDecl);
+        let is_typedef = |it: &&Entity| {
+            matches!(it.get_kind(), EntityKind::TypedefDecl | EntityKind::TypeAliasDecl)
+        };
         for typedef in top_level.iter().filter(is_typedef) {
             let Some((name, ty)) = typedef.get_name().zip(typedef.get_typedef_underlying_type())
             else {
@@ -124,14 +125,21 @@ impl<'a, 'tu> TypeBinder<'a, 'tu> {
         match &*declaration.get_name()? {
             "__half" => return Some(quote!(::hetero::vector::Half)),
             "__half2" => return Some(quote!(::hetero::vector::Half2)),
-            "dim3" => return None,
-            _ => declaration.get_location()?.get_file_location().file.filter(|it| it.get_path() == Path::new(BUILTINS))?,
+            "dim3" | "cudaExtent" => return None,
+            _ => declaration
+                .get_location()?
+                .get_file_location()
+                .file
+                .filter(|it| it.get_path() == Path::new(BUILTINS))?,
         };
         let lanes = ty.get_fields()?;
         let scalar = Scalar::from_clang(&unqualified(lanes.first()?.get_type()?))?;
         match (lanes.len(), scalar.rust_type()) {
             (count @ (1 | 3), lane) => Some(quote!([#lane; #count])),
-            (count, _) => scalar.vector(count).filter(|_| ty.get_sizeof().ok() == ty.get_alignof().ok()).map(|it| it.1),
+            (count, _) => scalar
+                .vector(count)
+                .filter(|_| ty.get_sizeof().ok() == ty.get_alignof().ok())
+                .map(|it| it.1),
         }
     }
 

@@ -62,9 +62,14 @@ impl<'tu> Checker<'tu> {
                 self.assert(&format!("hetero_same<{inner}, const {inner}> == {is_const}"));
                 self.check(&inner, pointee);
             }),
-            TypeKind::ConstantArray => ty.get_element_type().into_iter().for_each(|it| self.check_unqualified(&inner, it)),
+            TypeKind::ConstantArray => {
+                ty.get_element_type().into_iter().for_each(|it| self.check_unqualified(&inner, it));
+            }
             TypeKind::Record => self.check_fields(&name, ty),
-            _ => self.assert(&format!("hetero_same<const volatile {name}, const volatile {}>", unqualified(ty))),
+            _ => self.assert(&format!(
+                "hetero_same<const volatile {name}, const volatile {}>",
+                unqualified(ty)
+            )),
         }
     }
 
@@ -79,7 +84,8 @@ impl<'tu> Checker<'tu> {
             it.get_accessibility() == Some(Accessibility::Public) && !it.is_bit_field()
         };
         for field in fields.filter(is_open) {
-            if let (Some(member), Some(ty), Ok(bits)) = (field.get_name(), field.get_type(), field.get_offset_of_field())
+            if let (Some(member), Some(ty), Ok(bits)) =
+                (field.get_name(), field.get_type(), field.get_offset_of_field())
                 && !member.contains(' ')
             {
                 let _ = writeln!(self.text, "#undef {member}");

@@ -1,5 +1,6 @@
 //! clang's flags for CUDA C++, and the headers that stand in for a toolkit.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::kernels::source::compiler::Dialect;
@@ -9,7 +10,25 @@ use crate::kernels::source::flatten::Missing;
 const FLAGS: &str = "-x cuda --cuda-device-only --cuda-gpu-arch=sm_70 -nocudainc -nocudalib \
     -nostdinc -undef -std=c++17 -ferror-limit=0 -fparse-all-comments -fno-spell-checking \
     -Wno-everything -D__CUDACC__ -D__CUDACC_RTC__ -D__CUDA_ARCH__=700 -D__CUDACC_VER_MAJOR__=12 \
-    -D__CUDACC_VER_MINOR__=0 -DCUDART_VERSION=12000";
+    -D__CUDACC_VER_MINOR__=0 -DCUDART_VERSION=12000 -D__linux__ -D__NVCC__ -U__CUDA__";
+
+/// The macros that mean something else to clang than to NVRTC.
+pub const BUILT_IN_MACROS: [&str; 14] = [
+    "__host__",
+    "__device__",
+    "__global__",
+    "__shared__",
+    "__constant__",
+    "__managed__",
+    "__grid_constant__",
+    "__forceinline__",
+    "__noinline__",
+    "__align__",
+    "__launch_bounds__",
+    "__maxnreg__",
+    "assert",
+    "offsetof",
+];
 
 /// hetero's own headers. A source gets each by including one whose name starts in one of these ways.
 const ON_REQUEST: [(&[&str], &str); 3] = [
@@ -25,7 +44,8 @@ const OF_THE_SYSTEM: &str = "assert cooperative_groups cublas cublas_v2 cufft cu
 
 /// `options` are the user's for NVRTC.
 pub fn dialect(options: &[String]) -> Dialect {
-    let matters = |it: &&String| ["-D", "-U", "-std=", "--std="].iter().any(|start| it.starts_with(start));
+    let matters =
+        |it: &&String| ["-D", "-U", "-std=", "--std="].iter().any(|start| it.starts_with(start));
     let flags = FLAGS.split(' ').map(String::from).chain(options.iter().filter(matters).cloned());
     Dialect {
         flags: flags.collect(),
@@ -52,6 +72,13 @@ pub fn supplied(missing: &[Missing], types: &str) -> String {
     let wanted = ON_REQUEST.into_iter().filter(|(starts, _)| starts.iter().any(is_wanted));
     let all = [(&["library"][..], include_str!("headers/library.cuh"))].into_iter().chain(wanted);
     all.map(|(names, text)| format!("#line 1 \"<{}>\"\n{text}", names[0])).collect()
+}
+
+/// NVRTC has the include guards of some of the toolkit's headers. Sources test for those, to choose
+/// host code that clang has not seen.
+pub fn without_guards(tested: &BTreeSet<String>) -> String {
+    let guards = tested.iter().filter(|it| it.starts_with("__") && it.ends_with("_H__"));
+    guards.map(|name| format!("#undef {name}\n")).collect()
 }
 
 /// A toolkit's own headers would declare again what NVRTC has built in.

@@ -4,6 +4,7 @@ mod checks;
 mod device_code;
 mod headers;
 mod read;
+mod sift;
 mod statements;
 mod symbols;
 

@@ -49,8 +49,12 @@ fn is_linkage(entity: &Entity) -> bool {
     }
 }
 
+fn is_namespace(entity: &Entity) -> bool {
+    entity.get_kind() == EntityKind::Namespace
+}
+
 fn is_scope(entity: &Entity) -> bool {
-    entity.get_kind() == EntityKind::Namespace || is_linkage(entity)
+    is_namespace(entity) || is_linkage(entity)
 }
 
 /// Where an entity is in the text, if it is.
@@ -66,7 +70,10 @@ pub fn declarations<'tu>(unit: &'tu TranslationUnit) -> Vec<Entity<'tu>> {
         for entity in parent.get_children() {
             if entity.is_declaration() && place(&entity).is_some() {
                 all.push(entity);
-                if is_scope(&entity) || is_class(&entity) || entity.get_kind() == EntityKind::FriendDecl {
+                if is_scope(&entity)
+                    || is_class(&entity)
+                    || entity.get_kind() == EntityKind::FriendDecl
+                {
                     add(entity, all);
                 }
             }
@@ -97,6 +104,12 @@ pub fn statements<'a, 'tu>(
         tokens,
         function_ends: ends(&|it| is_function(it) && it.is_definition()),
         scope_ends: ends(&is_scope),
+        namespace_starts: declared
+            .iter()
+            .filter(|it| is_namespace(it))
+            .map(|it| span_of(*it).start)
+            .collect(),
+        namespace_ends: ends(&is_namespace),
         class_ends: ends(&is_class),
         enum_ends: ends(&|it| it.get_kind() == EntityKind::EnumDecl),
         macro_ends: macros.filter(|it| place(it).is_some()).map(|it| span_of(*it).end).collect(),
@@ -113,6 +126,8 @@ struct Splitter<'t, 'a, 'tu> {
     tokens: &'t [Token<'a>],
     function_ends: HashSet<usize>,
     scope_ends: HashSet<usize>,
+    namespace_starts: HashSet<usize>,
+    namespace_ends: HashSet<usize>,
     class_ends: HashSet<usize>,
     enum_ends: HashSet<usize>,
     macro_ends: HashSet<usize>,
@@ -132,10 +147,13 @@ impl<'a, 'tu> Splitter<'_, 'a, 'tu> {
             let first = self.unclaimed.partition_point(|(at, _)| *at < statement.range.start);
             let end = self.unclaimed.partition_point(|(at, _)| *at < statement.range.end);
             statement.entities.extend(self.unclaimed.drain(first..end).map(|(_, it)| it));
-            let is_layout = |it: &Entity| it.get_kind() == EntityKind::FieldDecl || it.is_anonymous_record_decl();
+            let is_layout = |it: &Entity| {
+                it.get_kind() == EntityKind::FieldDecl || it.is_anonymous_record_decl()
+            };
             let is_named = |it: &Entity| it.get_name().is_some();
             if is_in_class
-                && (statement.entities.iter().any(is_layout) || !statement.entities.iter().any(is_named))
+                && (statement.entities.iter().any(is_layout)
+                    || !statement.entities.iter().any(is_named))
             {
                 of_class.words.extend(statement.words);
             } else if !statement.words.is_empty() {
@@ -148,12 +166,19 @@ impl<'a, 'tu> Splitter<'_, 'a, 'tu> {
     /// Takes one statement off the start of `rest`. A namespace has no words.
     fn take(&mut self, rest: &mut Range<usize>) -> Statement<'a, 'tu> {
         let (tokens, mut words) = (self.tokens, Vec::new());
-        let start = tokens[rest.start].lead;
+        let (start, own_start) = (tokens[rest.start].lead, tokens[rest.start].span.start);
         loop {
             let (first, last) = (rest.start, self.closing(rest.start, rest.end));
             let (inside, end) = (first + 1..last, tokens[last].span.end);
             let is_braced = tokens[first].text == "{" && !self.function_ends.contains(&end);
             rest.start = last + 1;
+            // A macro that opens or closes a namespace belongs to nothing around it.
+            if self.macro_ends.contains(&end)
+                && (self.namespace_starts.contains(&own_start)
+                    || self.namespace_ends.contains(&end))
+            {
+                return Statement::default();
+            }
             if is_braced && self.class_ends.contains(&end) {
                 words.extend(self.split(inside, true).words);
             } else if is_braced && self.scope_ends.contains(&end) {
@@ -170,7 +195,9 @@ impl<'a, 'tu> Splitter<'_, 'a, 'tu> {
                 _ if self.function_ends.contains(&end) => true,
                 ("}", Some(next)) => !is_type && ![";", ",", "{", "catch"].contains(&next.text),
                 // A macro may bring its own semicolon.
-                (_, Some(next)) => self.macro_ends.contains(&end) && self.starts.contains(&next.span.start),
+                (_, Some(next)) => {
+                    self.macro_ends.contains(&end) && self.starts.contains(&next.span.start)
+                }
             };
             if is_over {
                 return Statement { range: start..end, words, entities: Vec::new() };
@@ -191,4 +218,12 @@ impl<'a, 'tu> Splitter<'_, 'a, 'tu> {
         };
         (first..end).find(closes).unwrap_or(end - 1)
     }
+}
+
+pub fn has_attribute(entity: &Entity, kind: EntityKind) -> bool {
+    entity.get_children().iter().any(|it| it.get_kind() == kind)
+}
+
+pub fn is_template(function: &Entity) -> bool {
+    function.get_kind() == EntityKind::FunctionTemplate || function.get_template().is_some()
 }

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use clang::{Entity, EntityKind, EntityVisitResult, StorageClass, Type};
 
-use super::device_code::{has_attribute, is_template};
-use super::statements::is_function;
+use super::statements::{has_attribute, is_function, is_template};
 
 /// A kernel or variable that gets a method.
 pub struct Symbol<'tu> {
@@ -25,8 +24,12 @@ pub fn kernels<'tu>(declared: &[Entity<'tu>]) -> Vec<Symbol<'tu>> {
     let kernels = Vec::from_iter(declared.iter().filter(is_plain).copied());
     let mut symbols = symbols(&kernels);
     for Symbol { entity, address, .. } in &mut symbols {
-        let namesakes = declared.iter().filter(|it| is_function(it) && it.get_name() == entity.get_name());
-        if namesakes.into_iter().any(|it| it.get_canonical_entity() != entity.get_canonical_entity()) {
+        let namesakes =
+            declared.iter().filter(|it| is_function(it) && it.get_name() == entity.get_name());
+        if namesakes
+            .into_iter()
+            .any(|it| it.get_canonical_entity() != entity.get_canonical_entity())
+        {
             let types = parameter_types(*entity).into_iter().map(|it| it.get_display_name());
             let types = Vec::from_iter(types).join(", ").replace("(anonymous namespace)::", "");
             *address = format!("static_cast<void (*)({types})>({address})");
@@ -40,7 +43,9 @@ pub fn variables<'tu>(declared: &[Entity<'tu>]) -> Vec<Symbol<'tu>> {
     let is_variable = |it: &&Entity| {
         it.get_kind() == EntityKind::VarDecl
             && it.is_definition()
-            && [EntityKind::CudaConstantAttr, EntityKind::CudaDeviceAttr].into_iter().any(|kind| has_attribute(it, kind))
+            && [EntityKind::CudaConstantAttr, EntityKind::CudaDeviceAttr]
+                .into_iter()
+                .any(|kind| has_attribute(it, kind))
             && !has_attribute(it, EntityKind::CudaSharedAttr)
             && it.get_type().is_some_and(|it| !it.get_canonical_type().is_const_qualified())
     };
@@ -68,7 +73,10 @@ fn path(entity: Entity) -> Vec<String> {
 }
 
 pub fn parameter_types(kernel: Entity) -> Vec<Type> {
-    kernel.get_type().and_then(|it| it.get_canonical_type().get_argument_types()).unwrap_or_default()
+    kernel
+        .get_type()
+        .and_then(|it| it.get_canonical_type().get_argument_types())
+        .unwrap_or_default()
 }
 
 /// The function whose address a variable starts as.

@@ -24,5 +24,12 @@ pub fn dialect(headers: &Path, standard: &str, options: &[String]) -> Dialect {
             || ["-cl-fast-relaxed-math", "-cl-single-precision-constant"].contains(&it.as_str())
     };
     flags.extend(options.iter().filter(matters).cloned());
-    Dialect { flags, lexer: ["-xc", "-std=c99"], builtins: None, may_be_missing: |_| false, reserved: &UNLAUNCHED, kernel_marks: &MARK_KERNELS }
+    Dialect {
+        flags,
+        lexer: ["-xc", "-std=c99"],
+        builtins: None,
+        may_be_missing: |_| false,
+        reserved: &UNLAUNCHED,
+        kernel_marks: &MARK_KERNELS,
+    }
 }

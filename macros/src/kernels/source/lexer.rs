@@ -71,7 +71,8 @@ impl Lexed {
             spelling: token.get_spelling(),
             token,
         });
-        let stream = Lexemes { text, reserved: compiler.dialect.reserved, lexemes: lexemes.collect() };
+        let stream =
+            Lexemes { text, reserved: compiler.dialect.reserved, lexemes: lexemes.collect() };
         let directives = stream.directives();
         Ok(Self {
             has_guard: stream.has_guard(&directives),
@@ -198,7 +199,9 @@ impl Lexemes<'_> {
         }
         let introducer = self.lexemes[..index].iter().rev().filter(|it| it.is_code()).nth(1);
         match introducer.map(|it| &*it.spelling) {
-            Some("asm" | "__asm" | "__asm__") => reserved::check(string.trim_end_matches('"'), self.reserved),
+            Some("asm" | "__asm" | "__asm__") => {
+                reserved::check(string.trim_end_matches('"'), self.reserved)
+            }
             _ => Ok(()),
         }
     }

@@ -6,6 +6,7 @@ pub mod edits;
 mod file;
 pub mod flatten;
 pub mod lexer;
+pub mod macros;
 pub mod pins;
 pub mod reserved;
 pub mod spelling;

@@ -13,7 +13,8 @@ use super::diagnostics;
 
 const PREFIX: &str = "hetero_";
 /// Intel's runtime calls functions with these attributes as it builds and frees a program.
-pub const UNLAUNCHED: [&str; 4] = ["constructor", "__constructor__", "destructor", "__destructor__"];
+pub const UNLAUNCHED: [&str; 4] =
+    ["constructor", "__constructor__", "destructor", "__destructor__"];
 
 pub fn check(name: &str, unlaunched: &[&str]) -> Result<(), String> {
     if name.starts_with(PREFIX) {
@@ -29,7 +30,8 @@ pub fn check(name: &str, unlaunched: &[&str]) -> Result<(), String> {
 pub fn check_declarations(unit: &TranslationUnit, text: &str) -> Result<(), String> {
     let check_one = |entity: Entity| {
         let symbol = entity.has_attributes().then(|| entity.get_mangled_name()).flatten();
-        let problem = entity.get_name().iter().chain(&symbol).find_map(|it| check(it, &UNLAUNCHED).err())?;
+        let problem =
+            entity.get_name().iter().chain(&symbol).find_map(|it| check(it, &UNLAUNCHED).err())?;
         Some(diagnostics::at(entity.get_location()?, text, &problem))
     };
     let mut fault = None;

@@ -33,6 +33,8 @@ typedef struct {
 #define LITERAL(type) (type)
 #define ZERO(type) ((type){0})
 #define TEMPORARY(type) ZERO(type)
+#define PAIR(type, first, second) (type){.field_0 = first, .field_1 = second}
+#define SHRUNK(number) (number)
 #define LONG_LOOP
 #define LARGE_ARRAY(type)
 #endif

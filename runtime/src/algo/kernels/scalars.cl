@@ -47,13 +47,13 @@
     BINARY(add, S, (W)a + (W)b) BINARY(sub, S, (W)a - (W)b) BINARY(mul, S, (W)a * (W)b) \
     BINARY(minimum, S, a < b ? a : b) BINARY(maximum, S, a < b ? b : a) \
     FUNCTION S shl_##S(Fault *fault, S a, u32 bits) { return (W)a << bits % WIDTH(S); } \
-    FUNCTION S shr_##S(Fault *fault, S a, u32 bits) { return a >> bits % WIDTH(S); } \
+    FUNCTION S shr_##S(Fault *fault, S a, u32 bits) { return SHRUNK((S)(a >> bits % WIDTH(S))); } \
     FUNCTION S divisor_##S(Fault *fault, S a, S b) { \
         bool overflows = LEAST(S) && a == LEAST(S) && b == (S)-1; \
         if (!b || overflows) fail(fault, b ? DIVISION_OVERFLOW : DIVISION_BY_ZERO); \
         return !b || overflows ? 1 : b; \
     } \
-    BINARY(div, S, a / divisor_##S(fault, a, b)) BINARY(rem, S, a % divisor_##S(fault, a, b)) \
+    BINARY(div, S, SHRUNK((S)(a / divisor_##S(fault, a, b)))) BINARY(rem, S, a % divisor_##S(fault, a, b)) \
     BINARY(quotient, S, div_##S(fault, a, b)) \
     FUNCTION S magnitude_##S(S a) { return a < 0 ? -(W)a : a; } \
     FUNCTION S product_up_to_##S(S a, S b, S limit) { \

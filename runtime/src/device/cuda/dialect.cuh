@@ -3,6 +3,7 @@
 
 #define FUNCTION static __device__ __forceinline__
 #define ENTRY_POINT extern "C" __global__ __launch_bounds__(GROUP)
+#define PAIR(type, first, second) [&] { type pair; pair.field_0 = first; pair.field_1 = second; return pair; }()
 #define GLOBAL
 #define SHARED __shared__
 #define LITERAL(type) type
@@ -22,6 +23,15 @@
         LONG_LOOP for (unsigned i = 0; i < sizeof at / sizeof *at; i++) at[i] = other.at[i]; \
         return *this; \
     }
+
+// Hides where a quotient came from. NVRTC 12.9 takes twice as long for each `x = x / 2 + 5` in a row.
+template <class Number> FUNCTION Number SHRUNK(Number number) {
+    unsigned narrow = number;
+    unsigned long wide = number;
+    asm("" : "+r"(narrow));
+    asm("" : "+l"(wide));
+    return sizeof number > 4 ? wide : narrow;
+}
 
 typedef unsigned char uchar;
 typedef unsigned short ushort;

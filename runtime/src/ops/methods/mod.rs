@@ -120,7 +120,7 @@ methods! {
         log10(a) -> T { "log10(a)" };
         sin(a) -> T { "sin(a)" };
         cos(a) -> T { "cos(a)" };
-        sin_cos(a) -> (T, T) { "LITERAL(_0){.field_0 = sin(a), .field_1 = cos(a)}" };
+        sin_cos(a) -> (T, T) { "PAIR(_0, sin(a), cos(a))" };
         tan(a) -> T { "tan(a)" };
         asin(a) -> T { "asin(a)" };
         acos(a) -> T { "acos(a)" };

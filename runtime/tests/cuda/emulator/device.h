@@ -23,6 +23,7 @@
 typedef unsigned long size_t;
 typedef long ptrdiff_t, clock_t;
 typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+struct cudaExtent { size_t width, height, depth; };
 
 #define VECTORS(name, T) \
     struct name##1 { T x; }; \

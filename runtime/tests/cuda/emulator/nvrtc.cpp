@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -50,7 +51,9 @@ template <class Size, class Get> string fetch(nvrtcProgram program, Size size, G
     size(program, &bytes);
     string text(bytes, '\0');
     get(program, text.data());
-    return text.c_str();
+    // A log may have NULs within it.
+    text.erase(std::remove(text.begin(), text.end(), 0), text.end());
+    return text;
 }
 
 nvrtcResult compile_really(_nvrtcProgram &program, Strings options, int architecture, string &ptx) {

@@ -20,6 +20,7 @@
 typedef unsigned long size_t;
 typedef long ptrdiff_t, clock_t;
 typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+struct cudaExtent { size_t width, height, depth; };
 
 #define EACH_INTEGER(F) F(int) F(unsigned) F(long) F(unsigned long) F(long long) F(unsigned long long)
 #define EACH_NUMBER(F) EACH_INTEGER(F) F(float) F(double)
@@ -189,7 +190,7 @@ enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cuda
 TEXTURE(tex1Dfetch, int) TEXTURE(tex1D, float) TEXTURE(tex2D, float, float) TEXTURE(tex3D, float, float, float)
 TEXTURE(tex1DLayered, float, int) TEXTURE(tex2DLayered, float, float, int) TEXTURE(texCubemap, float, float, float)
 TEXTURE(tex1DLod, float, float) TEXTURE(tex2DLod, float, float, float) TEXTURE(tex3DLod, float, float, float, float)
-SURFACE(surf1D, int) SURFACE(surf2D, int, int) SURFACE(surf3D, int, int, int)
+SURFACE(surf1D, int) SURFACE(surf2D, int, int) SURFACE(surf3D, int, int, int) SURFACE(surf2DLayered, int, int, int)
 
 #undef EACH_INTEGER
 #undef EACH_NUMBER

@@ -12,7 +12,13 @@ struct __half {
     __device__ __half operator-() const { return -float(*this); }
 };
 
-struct __align__(4) __half2 { __half x, y; };
+struct __align__(4) __half2 {
+    __half x, y;
+
+    __half2() = default;
+    __device__ __half2(__half x, __half y) : x(x), y(y) {}
+};
+
 typedef __half half;
 typedef __half2 half2;
 
@@ -35,3 +41,5 @@ __device__ inline float __high2float(__half2 value) { return value.y; }
     __device__ inline __half name(__half a, __half b) { return a sign b; } \
     __device__ inline __half2 name##2(__half2 a, __half2 b) { return a sign b; }
 __HALF_OPERATOR(+, __hadd) __HALF_OPERATOR(-, __hsub) __HALF_OPERATOR(*, __hmul) __HALF_OPERATOR(/, __hdiv)
+__device__ inline __half __hfma(__half a, __half b, __half c) { return fmaf(a, b, c); }
+__device__ inline __half2 __hfma2(__half2 a, __half2 b, __half2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }

@@ -1,6 +1,10 @@
 // The parts of the C and C++ libraries that device code uses. nvcc has them, and NVRTC does not.
 
+// Both compilers must take the same branches, but for those on the architecture.
 #define __linux__ 1
+#define __NVCC__ 1
+#undef CUDART_VERSION
+#define CUDART_VERSION 12000
 
 typedef signed char int8_t;
 typedef short int16_t;
@@ -86,7 +90,8 @@ typedef long int64_t;
 typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned uint32_t;
-typedef unsigned long uint64_t, uintptr_t;
+typedef unsigned long uint64_t;
+typedef unsigned long uintptr_t;
 using ::abs, ::acos, ::acosh, ::asin, ::asinh, ::atan, ::atan2, ::atanh, ::cbrt, ::ceil, ::copysign, ::cos, ::cosh, ::erf,
     ::erfc, ::exp, ::exp2, ::expm1, ::fabs, ::floor, ::fma, ::fmax, ::fmin, ::fmod, ::frexp, ::hypot, ::isfinite, ::isinf,
     ::isnan, ::ldexp, ::lgamma, ::log, ::log10, ::log1p, ::log2, ::modf, ::pow, ::rint, ::round, ::signbit, ::sin, ::sinh,

@@ -3,7 +3,6 @@
 //! The edits come from clang's syntax tree, and keep every line where it was. A macro that hides a
 //! place to edit is first replaced by its expansion. The `.cl` files hold the rest.
 
-mod macros;
 mod plan;
 mod variables;
 
@@ -16,8 +15,12 @@ use crate::kernels::source::compiler::Compiler;
 use crate::kernels::source::diagnostics;
 use crate::kernels::source::edits::Edits;
 use crate::kernels::source::flatten::FlatSource;
+use crate::kernels::source::macros;
 use plan::EditPlan;
 pub use variables::InitialValue;
+
+/// The prelude gives this macro another value than clang's header does.
+const KEPT_WITHIN: [&str; 1] = ["CLK_NULL_RESERVE_ID"];
 
 /// Every function gets these: its program's variables, and a word for a work-group to share.
 pub const HIDDEN_PARAMETERS: &str = "global char *hetero_variables, local ulong *hetero_shared";
@@ -107,7 +110,7 @@ fn rewrite(
         Some(first) if rounds == 0 => {
             return Err(diagnostics::at(first.get_start(), text, "this macro expands to itself"));
         }
-        Some(_) => Some(macros::expand(compiler, unit, text, &hiding)?),
+        Some(_) => Some(macros::expand(compiler, unit, text, &hiding, &KEPT_WITHIN)?),
         None => (!plan.untagged.is_empty() && rounds > 0).then(|| with_tags(text, &plan.untagged)),
     };
     if let Some(text) = prepared {

@@ -10,8 +10,11 @@ use crate::kernels::source::edits::{Edits, Tokens, span};
 use crate::kernels::source::{diagnostics, pins};
 
 const MARK: &str = "hetero expansion:";
-const SPELL: [&str; 2] =
-    ["-Dhetero_quote(...)=#__VA_ARGS__", "-Dhetero_spell(...)=hetero_quote(__VA_ARGS__)"];
+const SPELL: [&str; 3] = [
+    "-W#pragma-messages",
+    "-Dhetero_quote(...)=#__VA_ARGS__",
+    "-Dhetero_spell(...)=hetero_quote(__VA_ARGS__)",
+];
 
 /// The outermost uses of macros that hold one of the sorted `places`.
 pub fn hiding<'tu>(unit: &'tu TranslationUnit, places: &[usize]) -> Vec<SourceRange<'tu>> {
@@ -36,11 +39,13 @@ pub fn hiding<'tu>(unit: &'tu TranslationUnit, places: &[usize]) -> Vec<SourceRa
 }
 
 /// libclang cannot print preprocessed text, but it reports `#pragma message`, which expands macros.
+/// The built-in macros that are `kept` stay as they are.
 pub fn expand(
     compiler: &Compiler,
     unit: &TranslationUnit,
     text: &str,
     uses: &[SourceRange],
+    kept: &[&str],
 ) -> Result<String, String> {
     let (mut asking, mut words) = (Edits::default(), BTreeSet::new());
     for &range in uses {
@@ -52,8 +57,8 @@ pub fn expand(
             format!("\n#pragma message(\"{MARK}\" hetero_spell({call}))\n"),
         );
     }
-    // The prelude gives this macro another value than clang's header does.
-    let asking = format!("#undef CLK_NULL_RESERVE_ID\n{}", asking.apply(text));
+    let asking =
+        String::from_iter(kept.iter().map(|it| format!("#undef {it}\n"))) + &asking.apply(text);
     let answer = compiler.preprocess(&asking, &SPELL)?;
     let messages = answer.get_diagnostics().into_iter().map(|diagnostic| diagnostic.get_text());
     let mut expansions =

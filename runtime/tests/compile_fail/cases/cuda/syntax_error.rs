@@ -1,0 +1,4 @@
+#[hetero::kernels("cases/cuda/syntax_error.cu")] //~ ERROR: /syntax_error.cu:5:43: .*valeu/
+mod source {}
+
+fn main() {}
