@@ -61,6 +61,7 @@ fn pipes() {
     try_out("pipes", &[1], Some("mpi"));
 }
 
+/// The emulator puts a toolkit's headers on `CPATH`, as a cluster's modules do.
 #[test]
 fn cuda() {
     let parent = try_out("cuda", &[1], Some("mpi"));

@@ -181,7 +181,7 @@ impl Queue {
     pub fn expose(&self, range: Range) -> Option<Result<Exposed>> {
         #[cfg(feature = "cuda")]
         if let (Self::Cuda(queue), Handle::Cuda(buffer)) = (self, range.buffer) {
-            return Some(queue.expose(range.of(buffer)));
+            return queue.expose(range.of(buffer)).transpose();
         }
         None
     }

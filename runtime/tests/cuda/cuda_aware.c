@@ -41,7 +41,3 @@ int MPI_Isend(const void *from, int count, MPI_Datatype type, int to, int tag, M
 int MPI_Imrecv(void *to, int count, MPI_Datatype type, MPI_Message *message, MPI_Request *request) {
     return PMPI_Imrecv(reach(to), count, type, message, request);
 }
-
-int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
-    return PMPI_Bcast(reach(buffer), count, type, root, comm);
-}

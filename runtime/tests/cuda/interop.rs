@@ -20,11 +20,7 @@ fn current_context() -> Raw {
 fn memory_passes_both_ways() {
     on_cuda(|device| {
         let mut ours = DeviceVec::from_slice(device, &[1, 2, 3, 4])?;
-        assert!(current_context().is_null());
-        assert_eq!(
-            driver::<extern "C" fn(Raw) -> i32>("cuCtxSetCurrent")(cuda::context(device)),
-            0
-        );
+        assert_eq!(current_context(), cuda::context(device));
         let mut theirs = null_mut();
         assert_eq!(
             driver::<extern "C" fn(&mut *mut i32, usize) -> i32>("cuMemAlloc_v2")(&mut theirs, 12),
@@ -54,6 +50,8 @@ fn memory_passes_both_ways() {
 fn a_wrong_pointer_is_refused_and_left_to_its_owner() {
     emulated(&[("CUDA_EMULATOR_CARDS", "2")], || {
         let (device, other) = (Device::select("card 0")?, Device::select("card 1")?);
+        other.finish()?;
+        assert_eq!(current_context(), cuda::context(&device));
         let address = cuda::into_raw(DeviceVec::from_elem(&device, 7_u32, 4)?);
         assert!(cuda::into_raw(DeviceVec::<u32>::new(&device)).is_null());
         // SAFETY: only the last call succeeds, and its memory holds four elements.

@@ -18,6 +18,9 @@ const IS_RANK: &str = "HETERO_TEST_IS_RANK";
 /// Long enough to be sent from the device.
 const LEN: usize = 50_000;
 
+#[hetero::kernels(language = "cuda", source = "__device__ unsigned table[50000];")]
+mod table {}
+
 /// Runs `body` on two ranks. With `claims`, their library is `cuda_aware.c`, which says those.
 fn on_ranks(claims: Option<&str>, setting: &str, body: fn(&Comm, &Device) -> Result<()>) {
     emulated(&[("HETERO_CUDA_MPI", setting), ("CUDA_EMULATOR_CARDS", "2")], || {
@@ -93,6 +96,9 @@ fn trade(comm: &Comm, device: &Device) -> Result<[usize; 2]> {
     );
     comm.send_recv_into(&flags, other, &mut copy, other, 0)?;
     assert_eq!(algo::count(&copy, true)?, 2 * LEN);
+    let mut kernels = table::load(device)?;
+    comm.send_recv_into(&vec![5_u32; LEN], other, &mut kernels.table(), other, 0)?;
+    assert_eq!(kernels.table().get(LEN - 1)?, 5);
     let too_long = comm.send_recv_into(&vec![0_u32; LEN + 1], other, &mut theirs, other, 0);
     assert_fails(too_long, ErrorKind::Length, &["50001"]);
     comm.all_reduce_each(&mut shared, Sum)?;
@@ -115,7 +121,7 @@ fn plain_elements_go_directly_where_the_library_can() {
         for wire in [Wire::Packed, Wire::Typed] {
             let comm = world.duplicate()?;
             comm.set_wire(wire);
-            assert_eq!(trade(&comm, device)?, [4, 0]);
+            assert_eq!(trade(&comm, device)?, [3, 0]);
         }
         Ok(())
     });

@@ -49,7 +49,14 @@ pub fn extract<'tu>(
                 return extract(compiler, &expanded, wanted);
             }
         }
-        let cuts = sifter.cuts(problems.iter().filter_map(|it| it.0), &mut unbound);
+        // No kernel needs an assertion, but one that is false must be heard of.
+        let is_false = |it: &Problem| {
+            [": static_assert failed", ": static assertion failed"]
+                .iter()
+                .any(|words| it.1.contains(words))
+        };
+        let cuts = sifter
+            .cuts(problems.iter().filter(|it| !is_false(it)).filter_map(|it| it.0), &mut unbound);
         if cuts.is_empty() && problems.is_empty() {
             return Ok(DeviceCode { text, unit, unbound });
         } else if cuts.is_empty() {

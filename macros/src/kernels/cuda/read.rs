@@ -144,7 +144,7 @@ fn kernel<'tu>(
         name: symbol.name.clone(),
         ..signature::kernel(symbol.entity, types, &device.text)?
     };
-    if symbols::has_dynamic_shared(symbol.entity) {
+    if symbols::has_dynamic_shared(symbol.entity, &device.text) {
         let kind = ParameterKind::Pointer {
             access: Access::Local,
             qualifiers: String::new(),

@@ -76,13 +76,14 @@ impl Sifter<'_, '_> {
         let of_unbound = reach(with_role(Role::Unbound));
         let is_root =
             |at: &usize| !of_unbound.contains(at) && class_of(&self.statements[*at]).is_none();
-        let needed = reach(
-            with_role(Role::Device)
-                .into_iter()
-                .filter(is_root)
-                .chain(with_role(Role::Bound))
-                .collect(),
-        );
+        // An operator is called by no name, and another overload might stand in for it.
+        let is_operator = |at: &usize| {
+            roles[*at] == Role::Either
+                && self.head(&self.statements[*at]).contains(&"operator")
+                && self.statements[*at].entities.iter().any(is_function)
+        };
+        let functions = with_role(Role::Device).into_iter().chain(all.clone().filter(is_operator));
+        let needed = reach(functions.filter(is_root).chain(with_role(Role::Bound)).collect());
         let is_cut = |at: &usize| {
             matches!(roles[*at], Role::Host | Role::Unbound)
                 || broken.contains(at) && !needed.contains(at)

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use clang::{Entity, EntityKind, EntityVisitResult, StorageClass, Type};
 
-use super::statements::{has_attribute, is_function, is_template};
+use super::statements::{has_attribute, is_function, is_template, place};
+use crate::kernels::source::edits::span_of;
 
 /// A kernel or variable that gets a method.
 pub struct Symbol<'tu> {
@@ -90,7 +91,13 @@ pub fn pointee(variable: Entity) -> Option<Entity> {
 }
 
 /// Whether a kernel, or any function that it calls, has an `extern __shared__` array.
-pub fn has_dynamic_shared(kernel: Entity) -> bool {
+pub fn has_dynamic_shared(kernel: Entity, text: &str) -> bool {
+    // Another card may take a branch that clang did not.
+    let has_one_elsewhere = |function: Entity| {
+        let body =
+            text.get(span_of(function)).filter(|_| place(&function).is_some()).unwrap_or_default();
+        body.contains("__CUDA_ARCH__") && body.contains("extern __shared__")
+    };
     let (mut pending, mut seen) = (vec![kernel], HashSet::new());
     while let Some(entity) = pending.pop() {
         if entity.get_storage_class() == Some(StorageClass::Extern)
@@ -98,7 +105,11 @@ pub fn has_dynamic_shared(kernel: Entity) -> bool {
         {
             return true;
         }
-        entity.get_definition().unwrap_or(entity).visit_children(|part, _| {
+        let definition = entity.get_definition().unwrap_or(entity);
+        if has_one_elsewhere(definition) {
+            return true;
+        }
+        definition.visit_children(|part, _| {
             let used = part.get_reference().filter(|_| part.is_expression());
             pending.extend(used.filter(|it| seen.insert(*it)));
             EntityVisitResult::Recurse

@@ -96,14 +96,21 @@ fn find_includes(
 ) -> Result<VecDeque<Include>, String> {
     let flags: Vec<_> = dirs.iter().map(|dir| format!("-I{}", dir.display())).collect();
     let unit = compiler.preprocess(outline, &flags)?;
+    let mut own = BTreeSet::from([compiler.main.clone()]);
     let describe = |directive: Entity| {
         let range = directive.get_range()?;
         let start = range.get_start().get_file_location();
-        Some(Include {
-            from: start.file.filter(|_| !range.is_in_system_header())?.get_path(),
-            line: start.line as usize - 1,
-            target: directive.get_file().map(|file| file.get_path()),
-        })
+        let from = start.file.filter(|_| !range.is_in_system_header())?.get_path();
+        let mut target = directive.get_file().map(|file| file.get_path());
+        // clang also searches `CPATH`, where a cluster's modules put the headers that are built in.
+        if compiler.dialect.builtins.is_some() {
+            let (name, folder) =
+                (directive.get_name()?, from.parent().filter(|_| own.contains(&from))?);
+            let mut folders = dirs.iter().map(PathBuf::as_path).chain([folder]);
+            target = target.filter(|path| folders.any(|it| real(&it.join(&name)) == real(path)));
+            own.extend(target.clone());
+        }
+        Some(Include { from, line: start.line as usize - 1, target })
     };
     let directives = unit.get_entity().get_children().into_iter();
     Ok(directives

@@ -72,6 +72,17 @@ impl Context {
         Ok(Current(self, PhantomData))
     }
 
+    /// Gives this thread the context if it has none, as CUDA's runtime does. MPI needs one even to
+    /// receive into the host's memory, if the sender's is a card's.
+    pub fn make_default(&self) -> Result<()> {
+        let mut current = null_mut();
+        // SAFETY: the context is alive for good.
+        unsafe {
+            call!(self.driver, cuCtxGetCurrent(&mut current))?;
+            if current.is_null() { call!(self.driver, cuCtxSetCurrent(self.raw)) } else { Ok(()) }
+        }
+    }
+
     /// Remembers the first fault.
     #[cold]
     fn blame(&self, code: Code) -> Error {

@@ -16,8 +16,9 @@ use super::{Handle, Queue, compiler};
 use crate::error::{Result, ensure, error};
 use crate::{Datatype, Device, DeviceVec, Global};
 
-/// A `CUpointer_attribute`.
+/// `CUpointer_attribute`s.
 const DEVICE_ORDINAL: c_int = 9;
+const IS_SHAREABLE: c_int = 10;
 
 /// The newest CUDA that the driver runs. An error says what to install.
 pub fn driver_version() -> Result<Version> {
@@ -109,6 +110,11 @@ pub unsafe fn from_raw<T: Datatype>(
     ensure!(card == context.card, InvalidInput, "the memory is on card {card}, not on {device}");
     ensure!(start == address, InvalidInput, "{address:#x} is not the start of its allocation");
     ensure!(bytes <= size, Length, "the elements take {bytes} bytes, but the memory has {size}");
-    let buffer = Some(Handle { address, owner: Some(context) }.into());
+    let mut flag = 0_u64;
+    // SAFETY: the flag is no wider than this.
+    unsafe {
+        call!(current, cuPointerGetAttribute((&raw mut flag).cast(), IS_SHAREABLE, address))?;
+    }
+    let buffer = Some(Handle { address, owner: Some(context), is_shareable: flag != 0 }.into());
     Ok(DeviceVec { buffer, len, capacity: len, ..DeviceVec::new(device) })
 }

@@ -71,6 +71,8 @@ library!(Driver {
     cuDevicePrimaryCtxRetain(*mut Raw, c_int);
     cuCtxPushCurrent_v2(Raw);
     cuCtxPopCurrent_v2(*mut Raw);
+    cuCtxGetCurrent(*mut Raw);
+    cuCtxSetCurrent(Raw);
     cuCtxSynchronize();
     cuStreamCreate(*mut Raw, c_uint);
     cuStreamSynchronize(Raw);

@@ -23,6 +23,8 @@ pub(crate) struct Handle {
     pub(super) address: Address,
     /// `None` for a module's variable, which is not freed.
     pub(super) owner: Option<&'static Context>,
+    /// Whether another process can open it, as MPI does within a host. A pool's memory is not so.
+    pub(super) is_shareable: bool,
 }
 
 impl Range<'_> {
@@ -50,7 +52,7 @@ impl Queue {
         let (current, mut address) = (self.context.enter()?, 0);
         // SAFETY: the context is current.
         unsafe { call!(current, cuMemAlloc_v2(&mut address, len))? };
-        Ok(Handle { address, owner: Some(self.context) })
+        Ok(Handle { address, owner: Some(self.context), is_shareable: true })
     }
 
     /// # Safety
@@ -122,15 +124,18 @@ impl Queue {
     }
 
     /// Other libraries know nothing of the stream, so this waits for it.
-    pub fn expose(&self, range: Range) -> Result<Exposed> {
+    pub fn expose(&self, range: Range) -> Result<Option<Exposed>> {
         unsafe fn download(from: *const u8, to: *mut u8, len: usize) -> Result<()> {
             let driver = &driver()?.0;
             // SAFETY: the caller's promise. The context is current while its memory is exposed.
             unsafe { call!(driver, cuMemcpyDtoH_v2(to, from as Address, len)) }
         }
+        if !range.buffer.is_shareable {
+            return Ok(None);
+        }
         self.finish()?;
         let start = ptr::with_exposed_provenance_mut(range.address() as usize);
-        Ok(Exposed { start, download, _guard: Box::new(self.context.enter()?) })
+        Ok(Some(Exposed { start, download, _guard: Box::new(self.context.enter()?) }))
     }
 
     pub fn release_staging(&self) {

@@ -89,7 +89,7 @@ impl Binary {
                 cuModuleGetGlobal_v2(&mut address, &mut size, self.0.0, symbol.as_ptr())
             )?;
         }
-        Ok((Handle { address, owner: None }, size))
+        Ok((Handle { address, owner: None, is_shareable: false }, size))
     }
 }
 

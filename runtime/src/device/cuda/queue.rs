@@ -30,6 +30,7 @@ unsafe impl Sync for Queue {}
 impl Candidate {
     pub fn open(&self) -> Result<Queue> {
         let (compiler, context) = (Compiler::find(self.architecture)?, Context::of(self.id)?);
+        context.make_default()?;
         let (current, mut stream) = (context.enter()?, null_mut());
         // SAFETY: the context is current. With no flags, the stream also keeps its order with the
         // default one, which libraries use unless they are given another.

@@ -9,9 +9,9 @@ use super::open;
 use super::shares::{incoming, outgoing};
 use crate::datatype::pack;
 use crate::mpi::Comm;
-use crate::mpi::sys::{Region, collective};
+use crate::mpi::sys::collective;
 use crate::mpi::wire::staging::filled;
-use crate::mpi::wire::{SHORT, direct, packed_size};
+use crate::mpi::wire::{SHORT, packed_size};
 use crate::{Buffer, BufferMut, Datatype, Result};
 
 impl Comm {
@@ -36,14 +36,6 @@ impl Comm {
     pub fn broadcast_into<B: BufferMut + ?Sized>(&self, buffer: &mut B, root: usize) -> Result<()> {
         let (call, is_open) = (self.call("broadcast_into"), open::is_trusted(self));
         call.open_if::<B::Element, _>(is_open, Some(root), |call| {
-            let len = buffer.element_count();
-            if !is_open && let Some(values) = direct::exposed(self.session(), buffer, len)? {
-                let all = call.join::<B::Element>(len, &[])?;
-                call.check_lens(&all, len)?;
-                let bytes = Region::bytes(values.start, len * packed_size::<B::Element>());
-                // SAFETY: the buffer is ours and takes any bytes, and the ranks have settled its size.
-                return unsafe { collective::broadcast(call.hidden(), bytes, root) };
-            }
             buffer.with_slice_mut(|values| overwrite(call, root, values))
         })
     }

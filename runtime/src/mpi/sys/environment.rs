@@ -103,10 +103,18 @@ pub enum Transport {
     Truncates,
 }
 
-/// Asks Open MPI which transport it chose, and takes the worst of one that it does not know.
-///
-/// The tools interface could tell too, but takes a quarter of a second to start.
+/// Takes the worst of a transport that it does not know.
 pub fn transport() -> Transport {
+    match open_mpi_transport() {
+        _ if IS_MPICH_KIN => Transport::Truncates,
+        Some(b"ucx") => Transport::Truncates,
+        Some(b"cm") => Transport::Stalls,
+        _ => Transport::Overruns,
+    }
+}
+
+/// The tools interface could tell too, but takes a quarter of a second to start.
+fn open_mpi_transport() -> Option<&'static [u8]> {
     /// The start of Open MPI's `mca_base_component_t`, which has been the same since version 2.
     #[repr(C)]
     struct Component {
@@ -115,19 +123,13 @@ pub fn transport() -> Transport {
         _version: [c_int; 3],
         name: [u8; 64],
     }
-    if IS_MPICH_KIN {
-        return Transport::Truncates;
-    }
     // SAFETY: where the symbol exists it is such a struct, which is constant once MPI has started.
     let selected = unsafe {
         let symbol = libc::dlsym(libc::RTLD_DEFAULT, c"mca_pml_base_selected_component".as_ptr());
         symbol.cast::<Component>().as_ref()
     };
-    match selected.filter(|it| it.framework.starts_with(b"pml\0")).map(|it| &it.name) {
-        Some(name) if name.starts_with(b"ucx\0") => Transport::Truncates,
-        Some(name) if name.starts_with(b"cm\0") => Transport::Stalls,
-        _ => Transport::Overruns,
-    }
+    let name = &selected.filter(|it| it.framework.starts_with(b"pml\0"))?.name;
+    name.split(|&byte| byte == 0).next()
 }
 
 /// Whether the library can send from a CUDA device's memory, and receive into it.
@@ -145,10 +147,10 @@ pub fn takes_cuda_memory() -> bool {
         };
         query.is_some_and(|query| query() != 0)
             && is_on
-            && match transport() {
-                Transport::Overruns => true,
-                Transport::Stalls => false,
-                Transport::Truncates => IS_MPICH_KIN || is_loaded(c"libuct_cuda.so.0"),
+            && match open_mpi_transport() {
+                Some(b"ob1") => true,
+                Some(b"ucx") => is_loaded(c"libuct_cuda.so.0"),
+                _ => IS_MPICH_KIN,
             }
     }
 }

@@ -9,6 +9,7 @@ use crate::{Buffer, Result};
 /// The memory of `buffer`, if its first `len` elements can travel from or to there.
 ///
 /// Shorter messages are copied as the host's are, so that a send waits in the same cases.
+/// Collectives always copy, since some libraries hang unless all ranks give one kind of memory.
 #[inline(always)]
 pub fn exposed<B: Buffer + ?Sized>(
     session: &Session,

@@ -10,6 +10,7 @@ use super::staging::Staging;
 use super::{SHORT, Wire, derived, packed_size};
 use crate::Result;
 use crate::datatype::{Datatype, Download, Exposed, pack};
+use crate::mpi::guard::ending::fail;
 use crate::mpi::guard::presence::Vigil;
 use crate::mpi::sys::Region;
 use crate::mpi::sys::message::{Envelope, RawRequest};
@@ -258,7 +259,7 @@ impl Dispatch {
         release: impl FnOnce() -> Option<Box<dyn Any>>,
     ) -> Result<bool> {
         if self.has_offered {
-            self.close_offer(channel, false)?;
+            self.close_offer(channel, false);
         }
         if !self.has_offered && self.is_over()? {
             return Ok(true);
@@ -270,17 +271,17 @@ impl Dispatch {
         if !is_stranded {
             return Ok(false);
         }
-        self.close_offer(channel, true)?;
+        self.close_offer(channel, true);
         let memory = if self.is_in_place { release() } else { Some(Box::new(()) as _) };
         Ok(memory.map(|memory| parking.park(mem::take(self), memory, Some(bytes))).is_some())
     }
 
     /// Takes back an offer that has been accepted, or if told to `copy`, any.
     #[inline(never)]
-    fn close_offer(&mut self, channel: &Channel, copy: bool) -> Result<()> {
+    fn close_offer(&mut self, channel: &Channel, copy: bool) {
         let mut offer = channel.mailbox.offer.borrow_mut();
         if !self.has_offered || (!copy && matches!(*offer, Offer::Open { .. })) {
-            return Ok(());
+            return;
         }
         self.has_offered = false;
         match mem::replace(&mut *offer, Offer::None) {
@@ -290,18 +291,28 @@ impl Dispatch {
                 self.is_in_place = true;
             }
             Offer::Open { data, to, .. } => {
-                let start = self.staging.insert(channel.session.pool.take(data.count)?).start();
-                // SAFETY: the values are still borrowed, and their copy is kept.
-                unsafe {
-                    match self.download {
-                        Some(download) => download(data.start, start, data.count)?,
-                        None => start.copy_from_nonoverlapping(data.start, data.count),
-                    }
-                    self.send(Region::bytes(start, data.count), to)?;
+                // Its receiver would wait for ever, or take the next message's piece for this one.
+                if let Err(error) = self.send_copy(channel, data, to) {
+                    fail(
+                        channel.session,
+                        &format!("a message that was announced cannot be sent: {error}"),
+                        1,
+                    );
                 }
             }
         }
-        Ok(())
+    }
+
+    fn send_copy(&mut self, channel: &Channel, data: Region, to: Envelope) -> Result<()> {
+        let start = self.staging.insert(channel.session.pool.take(data.count)?).start();
+        // SAFETY: the values are still borrowed, and their copy is kept.
+        unsafe {
+            match self.download {
+                Some(download) => download(data.start, start, data.count)?,
+                None => start.copy_from_nonoverlapping(data.start, data.count),
+            }
+            self.send(Region::bytes(start, data.count), to)
+        }
     }
 
     /// Lets a send go on by itself, with the `memory` of its values. Without that, it waits until
@@ -315,7 +326,7 @@ impl Dispatch {
 
     #[cold]
     fn park(&mut self, channel: &Channel, memory: Option<Box<dyn Any>>) {
-        let _ = self.close_offer(channel, true);
+        self.close_offer(channel, true);
         if memory.is_none() && self.is_in_place {
             self.pieces.iter_mut().for_each(RawRequest::wait);
         }
