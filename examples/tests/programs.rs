@@ -11,13 +11,24 @@ macro_rules! example {
     };
 }
 
+#[cfg(feature = "cuda")]
+const EMULATOR: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/with-cuda-emulator");
+
 #[test]
 #[cfg(feature = "cuda")]
 fn cuda() {
-    let emulator = concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/with-cuda-emulator");
-    let mut command = std::process::Command::new(emulator);
+    let mut command = std::process::Command::new(EMULATOR);
     command.arg(example!("cuda")).env("CUDA_EMULATOR_ALSO_COMPILE_FOR", "70");
     assert_eq!(drivers::run(command).stdout, "Emulated CUDA card 0\n");
+}
+
+#[test]
+#[cfg(all(feature = "cuda", feature = "opencl"))]
+fn safe_kernels_on_cuda() {
+    let mut command = std::process::Command::new(EMULATOR);
+    command.arg(example!("safe_kernels")).env("CUDA_EMULATOR_ALSO_COMPILE_FOR", "70");
+    command.env("HETERO_DEVICE", "cuda");
+    assert!(drivers::run(command).stdout.starts_with("pi is about 3.14"));
 }
 
 #[cfg(feature = "mpi")]
@@ -97,6 +108,15 @@ mod on_ranks {
 
     #[test]
     #[cfg(feature = "opencl")]
+    fn nas_cg() {
+        for ranks in [1, 3] {
+            let printed = output(example!("nas-cg"), ranks, &["--class", "S"]);
+            assert!(printed.starts_with("zeta: 8.5971775078"), "{printed}");
+        }
+    }
+
+    #[test]
+    #[cfg(feature = "opencl")]
     fn nas_ep() {
         let printed = result(example!("nas-ep"), &["--class", "S"]);
         assert!(printed.starts_with("sums: -3.2478346520"), "{printed}");
@@ -137,6 +157,11 @@ mod on_drivers {
     #[test]
     fn algorithms() {
         check(example!("algorithms"), &[], "[4, 8]\n");
+    }
+
+    #[test]
+    fn safe_kernels() {
+        check(example!("safe_kernels"), &[], "pi is about 3.14");
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod entry;
 mod errors;
 #[cfg(any(feature = "opencl", feature = "cuda"))]
 mod kernels;
+mod located;
 mod op;
 
 use proc_macro::TokenStream;
@@ -34,6 +35,11 @@ pub fn derive_copy_fields(item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn main(arguments: TokenStream, item: TokenStream) -> TokenStream {
     attribute(entry::main, arguments, item)
+}
+
+#[proc_macro_attribute]
+pub fn located(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attribute(located::attribute, arguments, item)
 }
 
 #[proc_macro_attribute]

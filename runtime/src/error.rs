@@ -1,6 +1,7 @@
 //! The one error type of the crate.
 
 use std::fmt;
+use std::panic::Location;
 
 /// The result of a call into hetero.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -16,6 +17,8 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     rank: Option<Rank>,
+    /// The algorithm that the program called, and where.
+    call: Option<(&'static str, &'static Location<'static>)>,
     message: String,
 }
 
@@ -52,13 +55,21 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { kind, rank: None, message: message.to_string() }))
+        Self(Box::new(Details { kind, rank: None, call: None, message: message.to_string() }))
     }
 
     /// Puts what was being done in front of the message.
     #[cold]
     pub(crate) fn context(mut self, context: impl fmt::Display) -> Self {
-        self.0.message = format!("{context}: {}", self.0.message);
+        self.0.message = format!("{context}: {}", self.0);
+        self.0.call = None;
+        self
+    }
+
+    /// Names a call, in place of any that this one has made.
+    #[cold]
+    pub(crate) fn in_call(mut self, name: &'static str, location: &'static Location) -> Self {
+        self.0.call = Some((name, location));
         self
     }
 
@@ -82,7 +93,16 @@ impl fmt::Display for Error {
             }
             _ => {}
         }
-        f.write_str(&self.0.message)
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Display for Details {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((name, location)) = self.call {
+            write!(f, "{name} at {}:{}: ", location.file(), location.line())?;
+        }
+        f.write_str(&self.message)
     }
 }
 

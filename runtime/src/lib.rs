@@ -35,6 +35,8 @@ mod host;
 #[cfg(feature = "mpi")]
 pub mod mpi;
 pub mod ops;
+pub mod random;
+mod region;
 #[cfg(feature = "mpi")]
 mod testing;
 pub mod vector;
@@ -76,20 +78,43 @@ pub use hetero_macros::Datatype;
 /// }
 /// ```
 pub use hetero_macros::datatype;
-/// Lets [`op!`] call a function, whose body must keep to what an op may hold.
+/// Lets [`op!`] call a function, or the functions or the operator of an `impl`.
 ///
-/// It stays an ordinary function too. It cannot be generic, recursive or a method.
+/// Their bodies must keep to what an op may hold, and they stay ordinary functions too.
 ///
 /// ```
+/// use hetero::ops::Float;
+///
 /// #[hetero::device_fn]
-/// fn square(x: f32) -> f32 {
-///     x * x
+/// fn length<T: Float>(x: T, y: T) -> T {
+///     (x * x + y * y).sqrt()
 /// }
 ///
-/// let length = hetero::op!(|x: f32, y: f32| (square(x) + square(y)).sqrt());
-/// assert_eq!(length.call(3.0, 4.0)?, 5.0);
+/// #[hetero::datatype]
+/// struct Walker(f32);
+///
+/// #[hetero::device_fn]
+/// impl Walker {
+///     fn step(&mut self, x: f32, y: f32) {
+///         self.0 += length(x, y);
+///     }
+/// }
+///
+/// let walk = hetero::op!(|mut it: Walker| {
+///     it.step(3.0, 4.0);
+///     it.0
+/// });
+/// assert_eq!(walk.call(Walker(1.0))?, 6.0);
 /// # Ok::<(), hetero::Error>(())
 /// ```
+///
+/// - Parameters are values or shared references. Only `self` may be `&mut`.
+/// - A generic type gets operators from the bounds of `std::ops`, and comparisons from `PartialOrd` and
+///   its kin. [`Number`](ops::Number), [`Integer`](ops::Integer) and [`Float`](ops::Float) also give it their methods,
+///   and then the function computes as an op does even outside of one.
+/// - A function cannot call itself on a device.
+/// - Any op that can name a type may call its marked methods, even private ones.
+/// - A method cannot be called `len`, `is_empty`, `call`, `into` or `total_cmp`.
 pub use hetero_macros::device_fn;
 /// Turns OpenCL C or CUDA C++ into typed bindings, and reports its errors at compile time.
 ///
@@ -160,6 +185,7 @@ pub use hetero_macros::op;
 pub use hetero_macros::test;
 #[cfg(feature = "mpi")]
 pub use mpi::Comm;
+pub use region::Region;
 
 /// Compiles the examples of the manual.
 #[cfg(doctest)]

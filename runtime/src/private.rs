@@ -18,8 +18,10 @@ pub use crate::testing::{linked_library, test};
 pub mod op {
     pub use crate::ops::arithmetic::*;
     pub use crate::ops::assumptions::*;
-    pub use crate::ops::fault::Fault;
-    pub use crate::ops::source::{Captured, Source};
+    pub use crate::ops::calls::*;
+    pub use crate::ops::fault::{Fault, Site};
+    pub use crate::ops::source::{Callee, Captured, Source};
+    pub use crate::ops::tables::*;
     pub use crate::ops::typing::*;
 }
 

@@ -27,14 +27,21 @@ fn the_tutorial_prints_what_it_says() {
     };
     assert_eq!(hetero("run -n 2").succeeds(), printed[0]);
 
-    save(kernel, &rust.concat());
+    save("", rust[0]);
+    assert_eq!(hetero("run -n 3").succeeds(), printed[1]);
+    save("", &rust[0].replace("10.0, 1000", "10.0, 999"));
+    hetero("run -n 1").fails_saying(&[printed[2].trim()]);
+
+    let (start, end) = (rust[0].find("    let (pulls").unwrap(), rust[0].find("    Ok(balls)").unwrap());
+    let in_c = [&rust[0][..start], rust[2], &rust[0][end..], rust[1], rust[3]].concat();
+    save(kernel, &in_c);
     assert_eq!(hetero("run -n 3").succeeds(), printed[1]);
     assert_says(&hetero("test").succeeds(), &["ok. 1 passed"]);
 
-    save(&kernel.replace("ball->height", "ball->altitude"), rust[0]);
+    save(&kernel.replace("ball->height", "ball->altitude"), &in_c);
     hetero("run").fails_saying(&["kernels/fall.cl:4:11", "altitude"]);
     if has("Oclgrind", oclgrind::driver().is_some()) {
-        save(kernel, &rust[0].replace("fall(balls.len(),", "fall(balls.len() + 1,"));
+        save(kernel, &in_c.replace("fall(balls.len(),", "fall(balls.len() + 1,"));
         let reports = hetero("run -n 2 --check").exits(101).stderr;
         assert_says(&reports, &["Invalid read", "of kernels/fall.cl"]);
         assert!(reports.matches("Invalid ").count() <= 6, "{reports}");

@@ -4,7 +4,7 @@
 //! that no compiler meets nesting as deep as the row is long.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use syn::{Lifetime, Member, Pat, Path, RangeLimits, Token, Type};
+use syn::{Lifetime, Member, Pat, Path, PathArguments, RangeLimits, Token, Type};
 
 pub struct Function {
     pub parameters: Vec<Parameter>,
@@ -16,7 +16,13 @@ pub struct Function {
     pub groups: Vec<Group>,
     /// One for each mention of something from outside, which is copied when the op is made.
     pub captures: Vec<(Capture, syn::Expr)>,
+    /// The same for what it indexes.
+    pub tables: Vec<(Table, syn::Expr)>,
+    /// The device functions that it calls, without their generic arguments.
+    pub callees: Vec<Path>,
     pub assumptions: Vec<Assumption>,
+    /// Whether it may run a `Deref` of the user's, which can give another value each time.
+    pub is_impure: bool,
 }
 
 /// A type for rustc to infer.
@@ -49,12 +55,30 @@ pub struct Capture {
     pub hygiene: Span,
 }
 
+/// Something from outside that is indexed, or asked its length.
+#[derive(Clone, Copy)]
+pub struct Table {
+    pub capture: Capture,
+    /// An array that is a variable is copied, but one that is a constant need not be.
+    pub is_constant: bool,
+}
+
 /// What some tokens were taken to mean, where Rust could give them another meaning.
 pub enum Assumption {
     /// These fields, each in the one before, are reached without `Deref`.
     OwnFields(Slot, Vec<Member>),
-    DeviceFunction(Path),
+    /// The callee of this number is what the path names in this place too.
+    DeviceFunction {
+        callee: usize,
+        path: Path,
+        arguments: Slot,
+        result: Slot,
+    },
     TupleStruct(Path, Slot),
+    /// The function does not take `&mut self`.
+    LeavesAlone(Named),
+    /// Threads can share this value, whose `Deref` they may run.
+    Shareable(Path),
     /// A path such as `f32::sqrt` names the function of that type, and not one of a module.
     NumberFunction {
         ty: Ident,
@@ -77,6 +101,7 @@ pub enum Expr {
     Continue(Jump),
     Return(Span, Option<Box<Expr>>),
     Assign { place: Place, operator: Option<Operator>, value: Value, span: Span },
+    Panic { message: String, span: Span },
 }
 
 pub struct Block {
@@ -133,9 +158,15 @@ pub enum Kind {
     Constant(TokenStream),
     Read(Box<Place>),
     Len(Box<Place>),
+    Count(Table),
     /// Each step takes the result of the one before.
     Chain(Box<Value>, Vec<Step>),
-    Call(Callee, Vec<Value>),
+    /// With the slot of the tuple of the arguments.
+    Call(Callee, Slot, Vec<Value>),
+    /// An associated function of the type at the path.
+    Associated(Path, Named, Vec<Value>),
+    /// A method of a place that it may change.
+    Update(Box<Place>, Named, Vec<Value>),
     Tuple(Vec<Value>),
     Array(Vec<Value>),
     Repeat(Box<Value>, Box<syn::Expr>),
@@ -158,11 +189,20 @@ pub enum Action {
     Operator(Operator, Option<Value>),
     And(Value),
     Or(Value),
-    Method(Ident, Vec<Value>),
+    Method(Named, Vec<Value>),
     As(Box<Type>),
-    /// `from` or `into`.
-    Convert,
+    /// `from` or `into`, which is the function `from` of the result's type.
+    Convert(Named),
     FromBits(Ident),
+}
+
+/// A method or an associated function, which rustc finds by its type and arguments.
+#[derive(Clone)]
+pub struct Named {
+    pub name: Ident,
+    pub owner: Slot,
+    /// The tuple of them, which starts with any receiver.
+    pub arguments: Slot,
 }
 
 /// The name of an operator's function, on the host and in C.
@@ -171,11 +211,11 @@ pub struct Operator(pub &'static str);
 
 impl Operator {
     pub fn divides(self) -> bool {
-        matches!(self.0, "div" | "rem")
+        matches!(self.0.trim_end_matches("_assign"), "div" | "rem")
     }
 
     pub fn shifts(self) -> bool {
-        matches!(self.0, "shl" | "shr")
+        self.0.starts_with("sh")
     }
 
     pub fn compares(self) -> bool {
@@ -184,7 +224,8 @@ impl Operator {
 }
 
 pub enum Callee {
-    DeviceFunction(Path),
+    /// The callee of this number, with its generic arguments.
+    DeviceFunction(usize, PathArguments, Span),
     Op(Capture),
 }
 
@@ -202,6 +243,8 @@ pub enum Root {
     Capture(Capture),
     Constant(TokenStream),
     Temporary(Value),
+    /// With the slot of the element.
+    Element(Table, Value, Slot),
 }
 
 pub enum Projection {

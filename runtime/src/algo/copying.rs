@@ -1,60 +1,100 @@
 //! Moving elements.
 
+use std::cell::Cell;
+
+use hetero_macros::located;
+
 use super::engine::intrinsics::checked_index;
 use super::input::cells::{Cells, Stored};
-use super::input::storage::{Output, Target};
 use super::input::{CrateOnly, Input, Sequence};
+use super::output::{Open, Output, Sink, Target};
 use crate::device::Scratch;
-use crate::ops::{Function, Integer};
+use crate::ops::Integer;
 use crate::{Datatype, Result, op};
 
 /// Copies the input to the output. Each may be on the host or on a device.
+#[located]
 pub fn copy<From, To, T: Datatype>(
     input: impl Input<From, Item = T>,
     output: &mut (impl Output<To, Item = T> + ?Sized),
 ) -> Result<()> {
-    let (Sequence { domain, at }, target) = (input.clone().open()?, output.target());
-    domain.check_len(target.len(), "the output")?;
-    match (input.stored(CrateOnly), &domain.device, target) {
-        (Some(Stored { device: Some(from), .. }), _, Target::Host(to)) => from.download_into(to),
-        (Some(Stored { host, device: None }), _, Target::Device(mut to)) => to.upload(host),
-        (None, Some(device), Target::Host(to)) => {
+    let Sequence { domain, at } = input.clone().open()?;
+    domain.check_len(output.sink()?.len(), "the output")?;
+    match (input.stored(CrateOnly), output.target()) {
+        (Some(Stored { device: Some(from), .. }), Some(Target::Host(to))) => {
+            return from.download_into(to);
+        }
+        (Some(Stored { host, device: None }), Some(Target::Device(mut to))) => {
+            return to.upload(host);
+        }
+        _ => {}
+    }
+    let output = output.sink()?;
+    match (&domain.device, output.place().1) {
+        (Some(device), None) => {
             let computed = Scratch::new(device, domain.len)?;
             domain.map(at, Cells::on_device(computed.view()))?;
-            computed.view().download_into(to)
+            output.domain().map(Cells::on_host(&mut computed.view().to_vec()?), output)
         }
-        (None, None, Target::Device(mut to)) => {
-            let computed: Result<Vec<_>, _> = (0..domain.len).map(|i| at.evaluate((i,))).collect();
-            to.upload(&computed?)
-        }
-        (_, _, target) => {
-            let cells = target.cells();
-            domain.beside(&cells.domain())?.map(at, cells)
-        }
+        (None, Some(device)) => domain.with_copy(at, |computed| {
+            let mut uploaded = Scratch::new(device, domain.len)?;
+            uploaded.view_mut().upload(&Vec::from_iter(computed.host.iter().map(Cell::get)))?;
+            output.domain().map(Cells::on_device(uploaded.view()), output)
+        }),
+        _ => domain.beside(&output.domain())?.map(at, output),
     }
 }
 
 /// Writes each element to the output at its index, which is an error if it is out of range.
 ///
-/// The output may have any length. If an index repeats, what a device leaves there is unspecified.
+/// The output may have any length. If an index repeats, the host keeps the last of its elements, and
+/// what a device leaves there is unspecified.
+#[located]
 pub fn scatter<P, T: Datatype>(
     input: impl Input<P, Item = T>,
     indices: impl Input<P, Item: Integer>,
     output: &mut (impl Output<P, Item = T> + ?Sized),
 ) -> Result<()> {
-    let (Sequence { domain, at }, output) = ((input, indices).open()?, output.target().cells());
+    let (Sequence { domain, at }, output) = ((input, indices).open()?, output.sink()?);
     let (len, checked) = (output.len(), checked_index());
-    let store =
-        op!(|_: usize, (value, index): (T, _)| output.call(checked.call(index, len), value));
-    domain.beside(&output.domain())?.map(at, store)
+    let load = op!(|i: usize| {
+        let (value, index) = at.call(i);
+        (checked.call(index, len), value)
+    });
+    let store = op!(|_: usize, (index, value): (usize, T)| output.call(index, value));
+    domain.beside(&output.domain())?.scatter(load, store)
+}
+
+/// Like [`scatter`], for the elements whose flag is true. The others may have any index.
+#[located]
+pub fn scatter_if<P, T: Datatype>(
+    input: impl Input<P, Item = T>,
+    indices: impl Input<P, Item: Integer>,
+    flags: impl Input<P, Item = bool>,
+    output: &mut (impl Output<P, Item = T> + ?Sized),
+) -> Result<()> {
+    let (Sequence { domain, at }, output) = ((input, indices, flags).open()?, output.sink()?);
+    let (len, checked) = (output.len(), checked_index());
+    let load = op!(|i: usize| {
+        let (value, index, flag) = at.call(i);
+        (if flag { checked.call(index, len) } else { len }, value)
+    });
+    let store = op!(|_: usize, (index, value): (usize, T)| if index < len {
+        output.call(index, value);
+    });
+    domain.beside(&output.domain())?.scatter(load, store)
 }
 
 /// Reverses the order of the elements.
+#[located]
 pub fn reverse<P, T: Datatype>(data: &mut (impl Output<P, Item = T> + ?Sized)) -> Result<()> {
-    let front = data.target().cells();
+    data.sink()?.in_memory(reverse_cells)
+}
+
+fn reverse_cells<T: Datatype>(front: Cells<T>) -> Result<()> {
     let half = front.len() / 2;
     // The compiler uses vectors only if each half has a pointer of its own.
-    let back = front.skip(front.len() - half);
+    let back = front.part(front.len() - half..front.len());
     let exchange = op!(|i: usize, mirrored: usize| {
         let first = front.call(i);
         front.call(i, back.call(mirrored));
@@ -64,11 +104,12 @@ pub fn reverse<P, T: Datatype>(data: &mut (impl Output<P, Item = T> + ?Sized)) -
 }
 
 /// Exchanges the elements of two outputs.
+#[located]
 pub fn swap<P, T: Datatype>(
     left: &mut (impl Output<P, Item = T> + ?Sized),
     right: &mut (impl Output<P, Item = T> + ?Sized),
 ) -> Result<()> {
-    let (left, right) = (left.target().cells(), right.target().cells());
+    let (left, right) = (left.sink()?, right.sink()?);
     let store = op!(|i: usize, pair: (T, T)| {
         left.call(i, pair.1);
         right.call(i, pair.0);

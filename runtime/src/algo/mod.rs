@@ -24,23 +24,45 @@
 //! mix of old and new values, and what rearranges a vector in place keeps its elements. The output
 //! of a scan or a compaction is unspecified.
 
+/// Calls a macro with the names and types of the parts of each tuple of inputs or outputs.
+macro_rules! for_each_zip {
+    ($macro:ident) => { for_each_zip!($macro [a: A] b: B c: C d: D e: E f: F g: G h: H i: I j: J k: K l: L); };
+    ($macro:ident [$($done:tt)*]) => {};
+    ($macro:ident [$($done:tt)*] $name:ident: $type:ident $($rest:tt)*) => {
+        $macro!($($done)*, $name: $type);
+        for_each_zip!($macro [$($done)*, $name: $type] $($rest)*);
+    };
+}
+
+mod binning;
+mod collecting;
 mod compacting;
 mod copying;
 mod engine;
 mod input;
+mod merging;
+mod output;
+mod ratio;
 mod reducing;
+mod regions;
 mod scanning;
 mod searching;
+mod segments;
 mod sorting;
 mod transforming;
 
+pub use binning::{histogram, scatter_reduce};
+pub use collecting::{Growing, collect, collect_if};
 pub use compacting::*;
 pub use copying::*;
 pub use input::lazy::{constant, gather, map, on, reversed};
-pub use input::storage::Output;
 pub use input::{Host, Input};
+pub use merging::*;
+pub use output::{Output, discard};
 pub use reducing::*;
+pub use regions::*;
 pub use scanning::*;
 pub use searching::*;
+pub use segments::*;
 pub use sorting::*;
 pub use transforming::*;

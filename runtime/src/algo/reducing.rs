@@ -1,5 +1,7 @@
 //! Combining all elements into one value.
 
+use hetero_macros::located;
+
 use super::engine::intrinsics::precedes;
 use super::input::lazy::map;
 use super::input::{At, Domain, Input, Sequence};
@@ -8,6 +10,7 @@ use crate::ops::{Comparable, Function, Number, Reduction, Sum};
 use crate::{Datatype, Result, op};
 
 /// Combines `start` and all elements, in order.
+#[located]
 pub fn reduce<P, T: Datatype>(
     input: impl Input<P, Item = T>,
     start: T,
@@ -18,6 +21,7 @@ pub fn reduce<P, T: Datatype>(
 }
 
 /// Adds the products of two inputs' elements to `start`.
+#[located]
 pub fn inner_product<P, T: Number>(
     left: impl Input<P, Item = T>,
     right: impl Input<P, Item = T>,
@@ -30,12 +34,14 @@ where
 }
 
 /// How many elements equal `value`.
+#[located]
 pub fn count<P, T: Comparable>(input: impl Input<P, Item = T>, value: T) -> Result<usize> {
     let Sequence { domain, at } = input.open()?;
     domain.count(op!(|i: usize| at.call(i) == value))
 }
 
 /// For how many elements `test` holds.
+#[located]
 pub fn count_if<P, I: Input<P>>(
     input: I,
     test: impl Function<I::Arguments, Output = bool>,
@@ -45,17 +51,19 @@ pub fn count_if<P, I: Input<P>>(
 }
 
 impl Domain {
-    fn count(&self, holds: impl At<bool>) -> Result<usize> {
+    pub(super) fn count(&self, holds: impl At<bool>) -> Result<usize> {
         Ok(self.fold(None, op!(|i: usize| holds.call(i) as usize), Sum)?.unwrap_or(0))
     }
 }
 
 /// The index and value of the first least element, or else of the first that holds a NaN.
+#[located]
 pub fn min_element<P, T: Comparable>(input: impl Input<P, Item = T>) -> Result<Option<(usize, T)>> {
     min_element_by(input, nan_first(number_precedes()))
 }
 
 /// The index and value of the first greatest element, or else of the first that holds a NaN.
+#[located]
 pub fn max_element<P, T: Comparable>(input: impl Input<P, Item = T>) -> Result<Option<(usize, T)>> {
     let less = number_precedes();
     min_element_by(input, nan_first(op!(|a: T, b: T| less.call(b, a))))
@@ -82,6 +90,7 @@ fn nan_first<T: Comparable>(
 }
 
 /// The index and value of the first element than which none is `less`.
+#[located]
 pub fn min_element_by<P, T: Datatype>(
     input: impl Input<P, Item = T>,
     less: impl Function<(T, T), Output = bool>,
@@ -92,6 +101,7 @@ pub fn min_element_by<P, T: Datatype>(
 }
 
 /// The index and value of the first element that is `less` than none.
+#[located]
 pub fn max_element_by<P, T: Datatype>(
     input: impl Input<P, Item = T>,
     less: impl Function<(T, T), Output = bool>,

@@ -1,9 +1,11 @@
 //! Finding elements, and questions that one element can settle.
 
-use super::engine::intrinsics::precedes;
+use hetero_macros::located;
+
+use super::engine::intrinsics::{numbered, precedes};
 use super::input::lazy::map;
-use super::input::storage::Output;
 use super::input::{At, Domain, Input, Sequence};
+use super::output::{Open, Output, Sink};
 use crate::ops::{Comparable, Function, Min};
 use crate::{Datatype, Result, op};
 
@@ -11,8 +13,8 @@ use crate::{Datatype, Result, op};
 const FIRST_BLOCK: usize = 1 << 16;
 
 impl Domain {
-    fn position(&self, holds: impl At<bool>) -> Result<Option<usize>> {
-        let mut start = 0;
+    pub(super) fn position(&self, holds: impl At<bool>) -> Result<Option<usize>> {
+        let (holds, mut start) = (numbered(holds), 0);
         while start < self.len {
             let block =
                 self.with_len(FIRST_BLOCK.max(start.saturating_mul(3)).min(self.len - start));
@@ -27,12 +29,14 @@ impl Domain {
 }
 
 /// The index of the first element that equals `value`.
+#[located]
 pub fn find<P, T: Comparable>(input: impl Input<P, Item = T>, value: T) -> Result<Option<usize>> {
     let Sequence { domain, at } = input.open()?;
     domain.position(op!(|i: usize| at.call(i) == value))
 }
 
 /// The index of the first element for which `test` holds. Later ones may be tested too.
+#[located]
 pub fn find_if<P, I: Input<P>>(
     input: I,
     test: impl Function<I::Arguments, Output = bool>,
@@ -42,6 +46,7 @@ pub fn find_if<P, I: Input<P>>(
 }
 
 /// Whether `test` holds for some element.
+#[located]
 pub fn any<P, I: Input<P>>(
     input: I,
     test: impl Function<I::Arguments, Output = bool>,
@@ -50,6 +55,7 @@ pub fn any<P, I: Input<P>>(
 }
 
 /// Whether `test` holds for each element.
+#[located]
 pub fn all<P, I: Input<P>>(
     input: I,
     test: impl Function<I::Arguments, Output = bool>,
@@ -58,6 +64,7 @@ pub fn all<P, I: Input<P>>(
 }
 
 /// The first index at which two inputs differ.
+#[located]
 pub fn mismatch<P, T: Comparable>(
     left: impl Input<P, Item = T>,
     right: impl Input<P, Item = T>,
@@ -66,6 +73,7 @@ pub fn mismatch<P, T: Comparable>(
 }
 
 /// Whether two inputs have the same length and equal elements.
+#[located]
 pub fn equal<P, T: Comparable>(
     left: impl Input<P, Item = T>,
     right: impl Input<P, Item = T>,
@@ -75,11 +83,13 @@ pub fn equal<P, T: Comparable>(
 }
 
 /// Whether the elements are in their natural order.
+#[located]
 pub fn is_sorted<P, T: Comparable>(input: impl Input<P, Item = T>) -> Result<bool> {
     is_sorted_by(input, precedes())
 }
 
 /// Whether no element is `less` than the one before it.
+#[located]
 pub fn is_sorted_by<P, T: Datatype>(
     input: impl Input<P, Item = T>,
     less: impl Function<(T, T), Output = bool>,
@@ -90,7 +100,7 @@ pub fn is_sorted_by<P, T: Datatype>(
 }
 
 /// For each needle, the first index of `at` whose element does not come `before` it.
-fn bisect<T: Datatype, N: Datatype>(
+pub(super) fn bisect<T: Datatype, N: Datatype>(
     at: impl At<T>,
     len: usize,
     before: impl Function<(T, N), Output = bool>,
@@ -107,6 +117,7 @@ fn bisect<T: Datatype, N: Datatype>(
 }
 
 /// By bisection, the number of elements at the front for which `test` holds.
+#[located]
 pub fn partition_point<P, I: Input<P>>(
     input: I,
     test: impl Function<I::Arguments, Output = bool>,
@@ -117,6 +128,7 @@ pub fn partition_point<P, I: Input<P>>(
 }
 
 /// Writes, for each needle, the number of sorted elements that are less.
+#[located]
 pub fn lower_bound<P, T: Comparable>(
     sorted: impl Input<P, Item = T>,
     needles: impl Input<P, Item = T>,
@@ -126,6 +138,7 @@ pub fn lower_bound<P, T: Comparable>(
 }
 
 /// Writes, for each needle, the number of sorted elements that are not greater.
+#[located]
 pub fn upper_bound<P, T: Comparable>(
     sorted: impl Input<P, Item = T>,
     needles: impl Input<P, Item = T>,
@@ -142,6 +155,7 @@ pub fn upper_bound<P, T: Comparable>(
 
 /// Writes, for each needle, the number of elements at the front for which
 /// `before(element, needle)` holds.
+#[located]
 pub fn partition_points<P, T: Datatype, N: Datatype>(
     sorted: impl Input<P, Item = T>,
     needles: impl Input<P, Item = N>,
@@ -153,6 +167,7 @@ pub fn partition_points<P, T: Datatype, N: Datatype>(
 }
 
 /// Writes, for each needle, whether it is among the sorted elements.
+#[located]
 pub fn binary_search<P, T: Comparable>(
     sorted: impl Input<P, Item = T>,
     needles: impl Input<P, Item = T>,
@@ -174,7 +189,7 @@ fn search_each<P, N: Datatype, R: Datatype>(
     output: &mut (impl Output<P, Item = R> + ?Sized),
     search: impl Function<(N,), Output = R>,
 ) -> Result<()> {
-    let (Sequence { domain, at }, output) = (needles.open()?, output.target().cells());
+    let (Sequence { domain, at }, output) = (needles.open()?, output.sink()?);
     let domain = domain.beside(sorted)?.matching(&output.domain(), "the output")?;
     domain.map(op!(|i: usize| search.call(at.call(i))), output)
 }

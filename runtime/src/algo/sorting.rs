@@ -1,82 +1,92 @@
 //! Stable sorts: by digits for scalars on a device, and otherwise by merging.
 
-use super::engine::intrinsics::{consistent, precedes, prefetch, radix_key};
-use super::engine::on_device;
+use hetero_macros::located;
+
+use super::engine::intrinsics::{precedes, prefetch, radix_key};
+use super::engine::{on_device, on_host};
+use super::input::At;
 use super::input::cells::Cells;
-use super::input::storage::{Output, Target};
-use super::input::{At, Domain};
+use super::merging;
+use super::output::{Open, Output, Sink, Target};
 use crate::datatype::Shape;
-use crate::device::Scratch;
-use crate::ops::order::total_order;
 use crate::ops::{BitOr, Comparable, Function};
+use crate::random::Random;
 use crate::{Datatype, Device, Result, op};
 
 /// Sorts the elements into their natural order.
+#[located]
 pub fn sort<P, T: Comparable>(data: &mut (impl Output<P, Item = T> + ?Sized)) -> Result<()> {
-    match data.target() {
-        // Elements that compare equal have the same bits, so this is stable too.
-        Target::Host(slice) => {
-            slice.sort_unstable_by(total_order);
-            Ok(())
-        }
-        target => without_values(target.cells(), |records| records.sort()),
+    // Elements that compare equal have the same bits, so any sort is stable.
+    if let Some(Target::Host(slice)) = data.target() {
+        on_host::sort(slice);
+        return Ok(());
     }
+    data.sink()?.in_memory(|keys| without_values(keys, |records| records.sort()))
 }
 
 /// Sorts the elements so that none is `less` than one before it.
 ///
 /// If `less` is not a consistent order, the call fails or gives the elements in some order.
+#[located]
 pub fn sort_by<P, T: Datatype>(
     data: &mut (impl Output<P, Item = T> + ?Sized),
     less: impl Function<(T, T), Output = bool>,
 ) -> Result<()> {
-    without_values(data.target().cells(), |records| records.merge_sort(less))
+    data.sink()?.in_memory(|keys| without_values(keys, |records| records.merge_sort(less)))
 }
 
 /// Does [`sort`] on the keys, and moves each value with its key.
+#[located]
 pub fn sort_by_key<P, K: Comparable, V: Datatype>(
     keys: &mut (impl Output<P, Item = K> + ?Sized),
     values: &mut (impl Output<P, Item = V> + ?Sized),
 ) -> Result<()> {
-    Records::new(keys.target(), values.target())?.sort()
+    with_records(keys.sink()?, values.sink()?, |records| records.sort())
 }
 
 /// Does [`sort_by`] on the keys, and moves each value with its key.
+#[located]
 pub fn sort_by_key_with<P, K: Datatype, V: Datatype>(
     keys: &mut (impl Output<P, Item = K> + ?Sized),
     values: &mut (impl Output<P, Item = V> + ?Sized),
     less: impl Function<(K, K), Output = bool>,
 ) -> Result<()> {
-    Records::new(keys.target(), values.target())?.merge_sort(less)
+    with_records(keys.sink()?, values.sink()?, |records| records.merge_sort(less))
+}
+
+/// Puts the elements in a random order, which the seed decides and which is the same in every place.
+#[located]
+pub fn shuffle<P, T: Datatype>(
+    data: &mut (impl Output<P, Item = T> + ?Sized),
+    seed: u64,
+) -> Result<()> {
+    let (data, ticket) = (data.sink()?, op!(|i: usize| Random::new(seed, i as u64).u64()));
+    data.domain().with_copy(ticket, |tickets| with_records(tickets, data, |records| records.sort()))
 }
 
 fn without_values<K: Datatype>(
     keys: Cells<K>,
     sort: impl FnOnce(Records<K, ()>) -> Result<()>,
 ) -> Result<()> {
-    let mut nothing = vec![(); keys.len()];
-    match keys.device {
-        Some(slice) => {
-            let nothing = Scratch::new(slice.device, slice.len())?;
-            sort(Records { keys, values: Cells::on_device(nothing.view()) })
-        }
-        None => sort(Records { keys, values: Target::Host(&mut nothing).cells() }),
-    }
+    keys.domain().with_spare(op!(|_: usize| ()), |values| sort(Records { keys, values }))
+}
+
+pub(super) fn with_records<'a, 'b, K: Datatype, V: Datatype>(
+    keys: impl Sink<'a, K>,
+    values: impl Sink<'b, V>,
+    sort: impl FnOnce(Records<K, V>) -> Result<()>,
+) -> Result<()> {
+    keys.domain().matching(&values.domain(), "the vector of values")?;
+    keys.in_memory(|keys| values.in_memory(|values| sort(Records { keys, values })))
 }
 
 #[derive(Clone, Copy)]
-struct Records<'a, K: Datatype, V: Datatype> {
+pub(super) struct Records<'a, K: Datatype, V: Datatype> {
     keys: Cells<'a, K>,
     values: Cells<'a, V>,
 }
 
-impl<'a, K: Datatype, V: Datatype> Records<'a, K, V> {
-    fn new(keys: Target<'a, K>, values: Target<'a, V>) -> Result<Self> {
-        let (keys, values) = (keys.cells(), values.cells());
-        keys.domain().matching(&values.domain(), "the vector of values")?;
-        Ok(Self { keys, values })
-    }
-
+impl<K: Datatype, V: Datatype> Records<'_, K, V> {
     fn load(self) -> impl At<(K, V)> {
         op!(|i: usize| (self.keys.call(i), self.values.call(i)))
     }
@@ -95,22 +105,23 @@ impl<'a, K: Datatype, V: Datatype> Records<'a, K, V> {
         passes: impl Iterator<Item = Pass>,
         run: impl Fn(Pass, Records<K, V>, Records<K, V>) -> Result<()>,
     ) -> Result<()> {
-        self.keys.with_spare(|keys| {
-            self.values.with_spare(|values| {
+        let domain = self.keys.domain();
+        domain.with_spare(self.keys, |keys| {
+            domain.with_spare(self.values, |values| {
                 let (spare, mut in_spare) = (Records { keys, values }, false);
                 let outcome = { passes }.try_for_each(|pass| {
                     let (from, to) = if in_spare { (spare, self) } else { (self, spare) };
                     run(pass, from, to).map(|()| in_spare = !in_spare)
                 });
                 if in_spare {
-                    keys.domain().map(spare.load(), self.store())?;
+                    domain.map(spare.load(), self.store())?;
                 }
                 outcome
             })
         })
     }
 
-    fn sort(self) -> Result<()>
+    pub fn sort(self) -> Result<()>
     where
         K: Comparable,
     {
@@ -147,61 +158,17 @@ impl<'a, K: Datatype, V: Datatype> Records<'a, K, V> {
 
     fn merge_sort(self, less: impl Function<(K, K), Output = bool>) -> Result<()> {
         let domain = self.keys.domain();
-        let longest = domain.device.as_ref().map_or(Ok(usize::MAX), on_device::merge_piece)?;
+        let longest = merging::piece(&domain)?;
         let widths =
             (0..usize::BITS - 1).map(|level| 1 << level).take_while(|&width| width < domain.len);
         self.in_passes(widths, |width, from, to| {
-            from.merge(&domain, width, longest.min(2 * width), less, to)
+            let (len, load, store) = (domain.len, from.load(), to.store());
+            let runs = op!(|first: usize| {
+                let start = first & !(2 * width - 1);
+                (start, (start + width).min(len), (start + 2 * width).min(len))
+            });
+            let emit = op!(|to: usize, from: usize| store.call(to, load.call(from)));
+            merging::runs(&domain, longest.min(2 * width), runs, from.keys, less, emit)
         })
-    }
-
-    /// Merges each two runs of `width`, in independent pieces of `piece` records of the result.
-    /// Both are powers of two.
-    fn merge(
-        self,
-        domain: &Domain,
-        width: usize,
-        piece: usize,
-        less: impl Function<(K, K), Output = bool>,
-        to: Records<K, V>,
-    ) -> Result<()> {
-        let (len, load, store, consistent) = (domain.len, self.load(), to.store(), consistent());
-        // Where the first run has got to once `done` records are merged.
-        let split = op!(|start: usize, middle: usize, end: usize, done: usize| {
-            let (mut low, mut high) = (done.saturating_sub(end - middle), done.min(middle - start));
-            while low < high {
-                let taken = (low + high) / 2;
-                if less
-                    .call(self.keys.call(middle + done - taken - 1), self.keys.call(start + taken))
-                {
-                    high = taken;
-                } else {
-                    low = taken + 1;
-                }
-            }
-            start + low
-        });
-        let merge_piece = op!(|index: usize, _: ()| {
-            let (first, last) = (index * piece, (index * piece + piece).min(len));
-            let start = first & !(2 * width - 1);
-            let (middle, end) = ((start + width).min(len), (start + 2 * width).min(len));
-            let mut left = split.call(start, middle, end, first - start);
-            let left_end = split.call(start, middle, end, last - start);
-            let (mut right, right_end) = (middle + first - left, middle + last - left_end);
-            consistent.call(left <= left_end && right <= right_end);
-            let mut next = first;
-            while left < left_end && right < right_end {
-                let from_right = less.call(self.keys.call(right), self.keys.call(left));
-                store.call(next, load.call(if from_right { right } else { left }));
-                left += !from_right as usize;
-                right += from_right as usize;
-                next += 1;
-            }
-            let rest = if left < left_end { left } else { right };
-            for offset in 0..last - next {
-                store.call(next + offset, load.call(rest + offset));
-            }
-        });
-        domain.with_len(len.div_ceil(piece)).map(op!(|_: usize| ()), merge_piece)
     }
 }

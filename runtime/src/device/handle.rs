@@ -108,6 +108,11 @@ impl Device {
         &self.0.limits
     }
 
+    /// What its clones have in common, and no other open device.
+    pub(crate) fn id(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     /// Checks that something that lives on `owner` can be used here.
     #[inline]
     pub(crate) fn check_owns(&self, owner: &Self) -> Result<()> {

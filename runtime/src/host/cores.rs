@@ -45,6 +45,14 @@ pub fn share_cores_with_device() -> Result<()> {
     take_share(&[Binding::None, Binding::Default])
 }
 
+/// Takes the share as for a device, and counts the threads that it has room for.
+pub fn take_cores() -> usize {
+    // A bad setting is reported when MPI or a device starts.
+    let _ = share_cores_with_device();
+    let allowed = std::thread::available_parallelism().map_or(1, usize::from);
+    SHARE.as_ref().map_or(allowed, |share| share.threads.min(allowed))
+}
+
 fn take_share(replaced: &[Binding]) -> Result<()> {
     let is_wanted = settings::choice("HETERO_SHARE_CORES", &[("0", false), ("1", true)])?;
     let Some(share) = SHARE.as_ref().filter(|_| is_wanted != Some(false)) else { return Ok(()) };

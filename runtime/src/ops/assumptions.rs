@@ -31,7 +31,7 @@ pub trait ArrayLen {
     }
 }
 
-impl<T, const N: usize> ArrayLen for [T; N] {}
+impl<A: super::tables::Indexed> ArrayLen for A {}
 
 /// A decoy for the `total_cmp` of a float.
 pub trait TotalCmp: Sized {

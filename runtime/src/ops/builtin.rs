@@ -26,7 +26,7 @@ macro_rules! builtins {
                 Self: Reduction<T>,
             {
                 type Output = T;
-                const COMMUTES: bool = true;
+                const NAMED: Option<Builtin> = Some(Builtin::$op);
 
                 #[inline(always)]
                 fn evaluate(&self, (left, right): (T, T)) -> Result<T, Fault> {

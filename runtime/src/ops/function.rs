@@ -28,9 +28,9 @@ pub trait Function<Arguments>: Copy + Sealed {
     /// What it returns.
     type Output: Datatype;
 
-    /// Whether a reduction may take the elements in any order.
+    /// Which named op it is. Those may take the elements in any order.
     #[doc(hidden)]
-    const COMMUTES: bool = false;
+    const NAMED: Option<Builtin> = None;
 
     #[doc(hidden)]
     fn evaluate(&self, arguments: Arguments) -> Result<Self::Output, Fault>;
@@ -70,7 +70,8 @@ where
 {
     type Output = R;
 
-    #[inline(always)]
+    // A debug build would keep the variables of all nested ops on its stack at once.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn evaluate(&self, arguments: A) -> Result<R, Fault> {
         (self.on_host)(arguments)
     }

@@ -3,11 +3,13 @@
 pub(crate) mod arithmetic;
 pub(crate) mod assumptions;
 mod builtin;
+pub(crate) mod calls;
 pub(crate) mod fault;
 pub(crate) mod function;
 mod methods;
 pub(crate) mod order;
 pub(crate) mod source;
+pub(crate) mod tables;
 pub(crate) mod typing;
 
 pub use arithmetic::{Float, Integer, Number};
@@ -44,5 +46,4 @@ impl<T, F: Fn(T, T) -> T + Sync> Reduction<T> for F {
     }
 }
 
-#[cfg(feature = "mpi")]
 pub(crate) use builtin::Builtin;

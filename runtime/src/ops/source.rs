@@ -5,8 +5,14 @@ use std::hash::{Hash, Hasher};
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use crate::Datatype;
+use super::fault::Site;
+use super::tables::Table;
 use crate::datatype::{Layout, Shape};
+use crate::error::error;
+use crate::{Datatype, Error};
+
+/// How deep calls may nest. Only functions that call themselves come near it.
+const DEEPEST_CALL: usize = 100;
 
 /// What a `_0`, `_1` and so on in a function's text is defined as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,13 +31,39 @@ pub enum Hole {
     Combine(&'static Layout, &'static str),
     /// A macro that casts its argument from one type to another.
     Cast(&'static Layout, &'static Layout),
-    /// Whether to return if there is a fault.
-    Stop(bool),
+    /// What holds the elements of a parameter that is an array or a vector type.
+    Elements(usize, &'static Layout),
+    /// A macro that calls an operator's function, which is binary or not.
+    Operator(Callee, bool),
+    /// Returns if there is a fault, and blames the site of this index unless one has been blamed.
+    Stop(Option<usize>),
+    /// A piece of C.
+    Text(&'static str),
+    /// Nothing, where there can be no fault.
+    Empty,
+}
+
+/// The function of an operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    /// The one of this name for a scalar, in `scalars.cl`.
+    OfScalar(&'static str, &'static Layout),
+    /// One of the functions.
+    Function(usize),
+}
+
+impl Callee {
+    pub(crate) fn of(function: Hole) -> Self {
+        match function {
+            Hole::Function(index) => Self::Function(index),
+            _ => unreachable!("an op is a function"),
+        }
+    }
 }
 
 /// Something from outside of an op, which is passed once however often the op mentions it.
 #[derive(Debug, Default)]
-pub struct Captured(OnceCell<Hole>);
+pub struct Captured(OnceCell<[Hole; 2]>);
 
 /// C text with holes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +88,8 @@ pub(crate) enum Parameter {
     Spilled(&'static Layout, usize),
     /// A pointer into the buffer of this index.
     Buffer(&'static Layout, usize),
+    /// Like `Buffer`, for elements that nothing writes.
+    Table(&'static Layout, usize),
 }
 
 /// All that a program's text depends on.
@@ -74,6 +108,17 @@ pub struct Source {
     /// Each is the address of a device's handle, or null, and the index of the first element.
     pub(crate) buffers: Vec<(*const (), u64)>,
     pub(crate) may_fault: bool,
+    /// The expressions that can fail.
+    pub(crate) sites: Vec<&'static Site>,
+    /// What identifies the device that is to run it.
+    pub(crate) device: usize,
+    /// Why it cannot run there.
+    pub(crate) refusal: Option<Error>,
+    /// Whether an op may give two results for one element, even on the host.
+    pub(crate) is_impure: bool,
+    last_call_may_fault: bool,
+    is_too_deep: bool,
+    depth: usize,
 }
 
 fn index_of<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
@@ -117,7 +162,12 @@ impl Source {
 
     /// Like `value`, but only the first time.
     pub fn captured<T: Datatype>(&mut self, captured: &Captured, value: &T) -> Hole {
-        *captured.0.get_or_init(|| self.value(value))
+        captured.0.get_or_init(|| [self.value(value), Hole::Empty])[0]
+    }
+
+    /// The elements of a table, and their number.
+    pub fn table(&mut self, captured: &Captured, table: &impl Table) -> [Hole; 2] {
+        *captured.0.get_or_init(|| table.describe(self))
     }
 
     /// A value that the device's compiler may build on.
@@ -139,14 +189,95 @@ impl Source {
     }
 
     /// A pointer to `T`s. The compiler does better if it gets the same elements only once.
-    pub(crate) fn buffer<T: Datatype>(&mut self, buffer: *const (), start: usize) -> Hole {
+    pub(crate) fn buffer<T: Datatype>(
+        &mut self,
+        kind: fn(&'static Layout, usize) -> Parameter,
+        buffer: *const (),
+        start: usize,
+    ) -> Hole {
         let index = index_of(&mut self.buffers, (buffer, start as u64));
-        Hole::Parameter(index_of(&mut self.outline.parameters, Parameter::Buffer(T::LAYOUT, index)))
+        Hole::Parameter(index_of(&mut self.outline.parameters, kind(T::LAYOUT, index)))
+    }
+
+    pub(crate) fn refuse(&mut self, error: Error) {
+        self.refusal.get_or_insert(error);
+    }
+
+    /// Has `describe` add a function that an op calls.
+    pub(crate) fn call(
+        &mut self,
+        never_fails: bool,
+        describe: impl FnOnce(&mut Self) -> Hole,
+    ) -> Hole {
+        if self.depth == DEEPEST_CALL {
+            self.refuse(error!(InvalidInput, "a device cannot run a function that calls itself"));
+            (self.is_too_deep, self.is_impure) = (true, true);
+        }
+        if self.is_too_deep {
+            return Hole::Function(0);
+        }
+        let earlier = std::mem::take(&mut self.may_fault);
+        self.depth += 1;
+        let hole = describe(self);
+        self.depth -= 1;
+        self.last_call_may_fault = self.may_fault && !never_fails;
+        self.may_fault = earlier || self.last_call_may_fault;
+        hole
+    }
+
+    /// Says that the function runs code of the user's on the host.
+    pub fn impure(&mut self) {
+        self.is_impure = true;
     }
 
     /// Follows something that may be able to fail.
-    pub fn stop_if(&mut self, may_fail: bool) -> Hole {
+    pub fn stop_if(&mut self, may_fail: bool, site: Option<&'static Site>) -> Hole {
         self.may_fault |= may_fail;
-        Hole::Stop(may_fail)
+        match may_fail {
+            true => Hole::Stop(site.map(|site| index_of(&mut self.sites, site))),
+            false => Hole::Empty,
+        }
+    }
+
+    /// Follows the call of a method or an operator.
+    pub fn stop_after_call(&mut self, site: Option<&'static Site>) -> Hole {
+        self.stop_if(self.last_call_may_fault, site)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Source;
+    use crate::op;
+    use crate::ops::Function;
+    use crate::random::Random;
+    use crate::vector::Int2;
+
+    /// A call waits for its kernel only if this holds.
+    fn may_fault<A>(op: impl Function<A>) -> bool {
+        let mut source = Source::default();
+        op.describe(&mut source);
+        source.may_fault
+    }
+
+    #[test]
+    fn only_what_can_fail_may_fault() {
+        let (row, two, zero) = ([1, 2], 2, 0);
+        assert!(!may_fault(op!(|v: i32| [v; 3][0]
+            + v.clamp(1, 9)
+            + row[1]
+            + v / two
+            + v.rem_euclid(7))));
+        assert!(!may_fault(op!(|v: u64| (
+            Random::new(v, v).normal_f32(),
+            v.isqrt(),
+            Int2(row) / 3
+        ))));
+        assert!(may_fault(op!(|v: i32| v.clamp(9, 1))));
+        assert!(may_fault(op!(|v: i32| v / zero)));
+        assert!(may_fault(op!(|v: i32| v.rem_euclid(-1))));
+        assert!(may_fault(op!(|v: i32| v.isqrt())));
+        assert!(may_fault(op!(|v: usize| row[v])));
+        assert!(may_fault(op!(|v: i32| Int2(row) / v)));
     }
 }

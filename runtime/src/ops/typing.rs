@@ -61,13 +61,10 @@ impl<T> Slot<T> {
         Hole::Cast(T::LAYOUT, U::LAYOUT)
     }
 
-    /// Whether a division of this type can fail, given its divisor if that is a constant.
-    pub fn division_may_fail(self, divisor: Option<T>) -> bool
-    where
-        T: Number,
-    {
-        let zero_and_minus_one = [0, usize::MAX].map(T::from_index);
-        T::IS_INTEGER && divisor.is_none_or(|it| zero_and_minus_one.contains(&it))
+    /// Says that another slot is of the same type.
+    #[inline(always)]
+    pub fn same(self, _: Self) -> Self {
+        self
     }
 }
 
@@ -93,34 +90,22 @@ where
     Op { on_host, on_device, signature: PhantomData }
 }
 
-/// Describes `function` for these arguments.
-pub fn describe<A>(function: &impl Function<A>, source: &mut Source, _: Slot<A>) -> Hole {
-    function.describe(source)
+/// Describes `function` for these arguments and this result.
+pub fn describe<A, R>(
+    function: &impl Function<A, Output = R>,
+    source: &mut Source,
+    _: Slot<A>,
+    _: Slot<R>,
+) -> Hole {
+    source.call(false, |source| function.describe(source))
 }
 
-/// The length of an array.
-pub fn len<T, const N: usize>(_: Slot<[T; N]>) -> usize {
-    N
-}
-
-/// The length of an array, in C.
-pub fn len_of<T, const N: usize>(_: Slot<[T; N]>) -> Hole {
-    Hole::Number(N)
-}
+/// Lets only what threads can share through.
+pub fn shareable<T: Sync + ?Sized>(_: &T) {}
 
 /// A number, in C.
 pub fn number(number: usize) -> Hole {
     Hole::Number(number)
-}
-
-/// Checks an index into an array.
-#[inline(always)]
-pub fn index<T, const N: usize>(_: Slot<[T; N]>, _: Slot<T>, index: usize) -> Result<usize, Fault> {
-    if index < N {
-        Ok(index)
-    } else {
-        Err(Fault { cause: Cause::Index, index: index as u64, len: N as u64 })
-    }
 }
 
 /// Checks the argument of `step_by`.
@@ -129,11 +114,16 @@ pub fn step(step: usize) -> Result<usize, Fault> {
     if step > 0 { Ok(step) } else { Err(Cause::Domain.into()) }
 }
 
+/// Whether that can fail, given the step if it is a constant.
+pub fn step_may_fail(step: Option<usize>) -> bool {
+    step.is_none_or(|it| it == 0)
+}
+
 /// What a device can convert to.
 #[diagnostic::on_unimplemented(
     message = "an op converts only between numbers of up to 64 bits, not `{Self}`"
 )]
-pub trait Scalar: Sealed {}
+pub trait Scalar: Datatype + Sealed {}
 
 impl<T: Number> Scalar for T {}
 impl Scalar for bool {}

@@ -19,7 +19,12 @@ mod names;
 mod numbers;
 #[cfg(feature = "opencl")]
 mod other_drivers;
+mod own_types;
 mod primitives;
+mod random;
+mod seeded;
 mod sizes;
 mod syntax;
+mod tables;
+mod threads;
 mod vectors;

@@ -10,7 +10,15 @@ fn gpu_shape() -> (&'static str, std::ffi::OsString) {
 fn the_gpu_shape_gives_the_same_results() {
     drivers::rerun(
         [gpu_shape()],
-        &["primitives::", "floats::", "limits::the_limit", "--skip", "host"],
+        &[
+            "primitives::",
+            "seeded::",
+            "tables::",
+            "floats::",
+            "limits::the_limit",
+            "--skip",
+            "host",
+        ],
     );
 }
 
@@ -28,14 +36,40 @@ fn the_gpu_shape_has_no_race_or_bad_access() {
         // The simulator runs one kernel at a time.
         drivers::rerun(
             variables,
-            &["primitives::", "families::", "failures::", "of_no_size", "--test-threads=1"],
+            &[
+                "primitives::",
+                "families::",
+                "failures::",
+                "seeded::",
+                "tables::",
+                "of_no_size",
+                "--test-threads=1",
+            ],
         );
+    }
+}
+
+#[test]
+fn the_cpu_shape_reads_nothing_past_a_table() {
+    if let Some(mut variables) = drivers::oclgrind() {
+        variables.push(("HETERO_SHAPE", "cpu".into()));
+        drivers::rerun(variables, &["tables::no_index", "seeded::unsorted", "--test-threads=1"]);
     }
 }
 
 #[test]
 fn another_compiler_gives_the_same_results() {
     if let Some(variables) = drivers::intel("auto") {
-        drivers::rerun(variables, &["numbers::", "syntax::", "of_no_size", "primitives::words"]);
+        drivers::rerun(
+            variables,
+            &[
+                "numbers::",
+                "syntax::",
+                "own_types::",
+                "tables::",
+                "of_no_size",
+                "primitives::words",
+            ],
+        );
     }
 }

@@ -10,7 +10,7 @@ proptest! {
     #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn any_edits_match_those_of_a_vec(edits in prop::collection::vec((0..11, 0..40_usize, any::<u64>()), 0..40)) {
+    fn any_edits_match_those_of_a_vec(edits in prop::collection::vec((0..19, 0..40_usize, any::<u64>()), 0..40)) {
         let (mut host, mut device) = (Vec::new(), DeviceVec::new(&DEVICE));
         for (edit, at, bits) in edits {
             let (value, inside) = (Padded::from_bits(bits), at % host.len().max(1));
@@ -28,6 +28,24 @@ proptest! {
                     prop_assert!(device.capacity() >= host.len() + at);
                 }
                 9 => device = device.try_clone()?,
+                10 => prop_assert_eq!(device.split_off(inside)?.to_vec()?, host.split_off(inside)),
+                11 => prop_assert_eq!(device.drain(inside / 2..inside)?.to_vec()?, Vec::from_iter(host.drain(inside / 2..inside))),
+                12 if !host.is_empty() => prop_assert_eq!(device.swap_remove(inside)?, host.swap_remove(inside)),
+                13 if !host.is_empty() => device.swap(inside, inside / 3).map(|()| host.swap(inside, inside / 3))?,
+                14 => device.extend_from_within(inside / 2..inside).map(|()| host.extend_from_within(inside / 2..inside))?,
+                15 => {
+                    let mut other = DeviceVec::from_device(&device.slice(inside..))?;
+                    device.append(&mut other).map(|()| host.extend_from_within(inside..))?;
+                    prop_assert!(other.is_empty());
+                }
+                16 => {
+                    device.shrink_to_fit()?;
+                    prop_assert_eq!((device.capacity(), device.first()?, device.last()?), (host.len(), host.first().copied(), host.last().copied()));
+                }
+                17 => {
+                    device.dedup().map(|()| host.dedup())?;
+                    prop_assert_eq!(device.contains(value)?, host.contains(&value));
+                }
                 _ => {
                     device.truncate(at);
                     host.truncate(at);

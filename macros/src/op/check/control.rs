@@ -1,9 +1,10 @@
 //! Blocks, branches, loops and jumps.
 
 use syn::spanned::Spanned;
-use syn::{ExprIf, Label, Local, Pat, Stmt};
+use syn::{ExprIf, ExprMacro, Label, Local, Pat, Stmt};
 
 use super::patterns::split_type;
+use super::sugar::destructure;
 use super::values::assigning_operator;
 use super::{Checker, bare};
 use crate::op::model::{Arm, Block, Expr, Items, Jump, Repetition, Statement};
@@ -17,6 +18,8 @@ impl Checker {
     pub(super) fn flow(&mut self, expr: &syn::Expr) -> Option<Expr> {
         use syn::Expr as Syntax;
         Some(match bare(expr) {
+            Syntax::Macro(it) => self.assertion(&it.mac)?,
+            Syntax::Assign(it) if let Some(steps) = destructure(it) => self.expr(&steps),
             Syntax::Block(block) => {
                 if let Some(label) = &block.label {
                     self.errors.add(label, "in an op, only loops have labels");
@@ -56,7 +59,7 @@ impl Checker {
             Syntax::Binary(it) => {
                 let operator = assigning_operator(it.op)?;
                 let place = self.target(&it.left);
-                let value = self.operand(operator, place.slot, &it.right);
+                let value = self.operand(operator, place.slot, it);
                 Expr::Assign { place, operator: Some(operator), value, span: it.op.span() }
             }
             _ => return None,
@@ -75,7 +78,15 @@ impl Checker {
                     }
                     Stmt::Expr(expr, _) => statements.push(Statement::Expr(this.expr(expr))),
                     Stmt::Item(item) => this.errors.add(item, "declare this outside of the op"),
-                    Stmt::Macro(it) => this.errors.add(&it.mac, "a macro cannot run on a device"),
+                    Stmt::Macro(it) => {
+                        let call = ExprMacro { attrs: Vec::new(), mac: it.mac.clone() };
+                        match (this.expr(&call.into()), it.semi_token) {
+                            (last, None) if index + 1 == block.stmts.len() => {
+                                tail = Some(last.into())
+                            }
+                            (other, _) => statements.push(Statement::Expr(other)),
+                        }
+                    }
                 }
                 if let Some(group) = this.group(outer) {
                     statements.insert(grouped, Statement::Slots(group));

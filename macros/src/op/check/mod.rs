@@ -4,55 +4,38 @@ mod calls;
 mod control;
 mod patterns;
 mod places;
+mod sugar;
 mod values;
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::Span;
 use quote::ToTokens;
-use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
-use syn::{ExprClosure, FnArg, ItemFn, Member, Pat, ReturnType, Type};
+use syn::{ExprClosure, Member, Pat, Path, ReturnType, Type};
 
 use super::model::{
-    Assumption, Capture, Expr, Function, Group, Kind, Parameter, Slot, Value, Variable,
+    Assumption, Capture, Expr, Function, Group, Kind, Parameter, Pattern, Slot, Table, Value,
+    Variable,
 };
 use crate::errors::Errors;
+pub use sugar::{RECEIVER, part};
 
-pub fn closure(closure: &ExprClosure, tokens: TokenStream) -> syn::Result<Function> {
+/// The parameters at the `references` are values here, which the body may name with a `*`.
+pub fn closure(closure: &ExprClosure, references: &[usize]) -> syn::Result<Function> {
     let mut checker = Checker::default();
-    checker.refuse_cfg(tokens);
     if let Some(word) = closure.asyncness {
         checker.errors.add(word, "an op cannot be `async`");
     }
     let parameters = Vec::from_iter(closure.inputs.iter().map(|it| checker.parameter(it)));
-    let body = checker.expr(&closure.body);
-    checker.finish(parameters, &closure.output, body)
-}
-
-pub fn function(function: &ItemFn) -> syn::Result<Function> {
-    let (mut checker, signature) = (Checker::default(), &function.sig);
-    checker.refuse_cfg(function.block.to_token_stream());
-    checker.refuse_cfg(signature.inputs.to_token_stream());
-    if !signature.generics.params.is_empty() {
-        checker.errors.add(&signature.generics, "a device function cannot be generic");
-    }
-    if signature.asyncness.is_some() || signature.unsafety.is_some() {
-        checker.errors.add(signature, "a device function cannot be `async` or `unsafe`");
-    }
-    let mut parameters = Vec::new();
-    for input in &signature.inputs {
-        match input {
-            FnArg::Typed(typed) => parameters.push(checker.parameter(&Pat::Type(typed.clone()))),
-            FnArg::Receiver(_) => {
-                checker.errors.add(input, "a method cannot run on a device: write a free function");
-            }
+    for &at in references {
+        if let Pattern::Variable(variable, _) = &parameters[at].pattern {
+            checker.references.push(variable.number);
         }
     }
-    let body = Expr::Block(checker.block(&function.block));
-    checker.finish(parameters, &signature.output, body)
+    let body = checker.expr(&closure.body);
+    checker.finish(parameters, &closure.output, body)
 }
 
 /// An expression without its parentheses, and without the invisible ones of a macro's argument.
@@ -75,6 +58,11 @@ struct Checker {
     ungrouped: Vec<Slot>,
     groups: Vec<Group>,
     captures: Vec<(Capture, syn::Expr)>,
+    tables: Vec<(Table, syn::Expr)>,
+    callees: Vec<Path>,
+    /// The variables that stand for references.
+    references: Vec<usize>,
+    is_impure: bool,
     /// The number of each captured text.
     captured: HashMap<String, usize>,
     assumptions: Vec<Assumption>,
@@ -105,10 +93,24 @@ impl Checker {
         };
         output.iter().for_each(|ty| self.refuse_reference(ty));
         let result = self.slot();
-        let Self { ungrouped: mut slots, groups, captures, assumptions, errors, .. } = self;
+        let Self { ungrouped: mut slots, groups, captures, tables, callees, assumptions, .. } =
+            self;
         slots.extend(groups.iter().map(|group| group.whole));
-        errors.finish()?;
-        Ok(Function { parameters, output, result, body, slots, groups, captures, assumptions })
+        let is_impure = self.is_impure;
+        self.errors.finish()?;
+        Ok(Function {
+            parameters,
+            output,
+            result,
+            body,
+            slots,
+            groups,
+            captures,
+            tables,
+            callees,
+            assumptions,
+            is_impure,
+        })
     }
 
     fn slot(&mut self) -> Slot {
@@ -143,27 +145,6 @@ impl Checker {
     fn refuse_reference(&mut self, ty: &Type) {
         if let Type::Reference(_) = ty {
             self.errors.add(ty, "an op takes and returns values, not references: remove the `&`");
-        }
-    }
-
-    /// The model has no attributes, and only these would change what the code does.
-    fn refuse_cfg(&mut self, tokens: TokenStream) {
-        let mut in_attribute = false;
-        for token in tokens {
-            if let TokenTree::Group(group) = &token {
-                let first = |input: ParseStream| {
-                    Ident::parse_any(input)
-                        .and_then(|it| input.parse::<TokenStream>().map(|_| it.unraw()))
-                };
-                match in_attribute.then(|| first.parse2(group.stream())) {
-                    Some(Ok(name)) if name == "cfg" || name == "cfg_attr" => {
-                        self.errors.add(group, format!("`#[{name}]` must be outside of an op"));
-                    }
-                    _ => self.refuse_cfg(group.stream()),
-                }
-            }
-            let is = |mark| matches!(&token, TokenTree::Punct(it) if it.as_char() == mark);
-            in_attribute = is('#') || (in_attribute && is('!'));
         }
     }
 }

@@ -7,6 +7,7 @@ use syn::{Pat, PatIdent, RangeLimits, Type};
 
 use super::Checker;
 use super::places::is_capitalised;
+use super::sugar::is_own;
 use crate::op::model::{Operator, Pattern, Slot, Variable};
 
 pub fn split_type(pattern: &Pat) -> (&Pat, Option<Type>) {
@@ -100,7 +101,7 @@ impl Checker {
         if let Some(word) = pattern.by_ref {
             self.errors.add(word, "an op has no references: remove the `ref`");
         }
-        if text.starts_with("__hetero") {
+        if text.starts_with("__hetero") && !is_own(&text) {
             self.errors.add(&name, "names that start with `__hetero` are reserved");
         }
         self.variables += 1;

@@ -3,10 +3,12 @@
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, Member, Path, UnOp};
+use syn::{Expr, ExprUnary, Member, Path, UnOp};
 
 use super::{Checker, bare};
-use crate::op::model::{Assumption, Capture, Kind, Place, Projection, Root, Value, Variable};
+use crate::op::model::{
+    Assumption, Capture, Kind, Place, Projection, Root, Table, Value, Variable,
+};
 
 /// Whether a path is written like a constant, a variant or a type.
 pub fn is_capitalised(path: &Path) -> bool {
@@ -35,11 +37,61 @@ impl Checker {
 
     /// As with a closure, only the field that is used is captured.
     pub(super) fn capture(&mut self, place: &Expr, root: &Path) -> Capture {
-        let next = self.captured.len();
-        let text = *self.captured.entry(place.to_token_stream().to_string()).or_insert(next);
-        let capture = Capture { text, hygiene: root.segments[0].ident.span() };
+        let capture = self.mention(place, root);
         self.captures.push((capture, place.clone()));
         capture
+    }
+
+    pub(super) fn table(&mut self, place: &Expr, root: &Path) -> Table {
+        self.may_run_deref(place, root);
+        // A matrix may be a variable called `A`.
+        let is_constant = root.get_ident().is_none_or(|name| {
+            let name = name.unraw().to_string();
+            name.len() > 1 && is_capitalised(root) && !name.contains(char::is_lowercase)
+        });
+        let table = Table { capture: self.mention(place, root), is_constant };
+        self.tables.push((table, place.clone()));
+        table
+    }
+
+    /// Notes a part of a constant, which is looked up anew each time.
+    fn may_run_deref(&mut self, place: &Expr, root: &Path) -> bool {
+        let is_constant = root.get_ident().is_none() || is_capitalised(root);
+        let may_run = is_constant && !matches!(bare(place), Expr::Path(_));
+        self.is_impure |= may_run;
+        may_run
+    }
+
+    fn mention(&mut self, place: &Expr, root: &Path) -> Capture {
+        let next = self.captured.len();
+        let text = *self.captured.entry(place.to_token_stream().to_string()).or_insert(next);
+        Capture { text, hygiene: root.segments[0].ident.span() }
+    }
+
+    /// Whether this is a variable that may be changed here, or a part of one.
+    pub(super) fn is_changeable(&self, expr: &Expr) -> bool {
+        match self.without_star(expr) {
+            Expr::Field(it) => self.is_changeable(&it.base),
+            Expr::Index(it) => self.is_changeable(&it.expr),
+            Expr::Path(it) => self
+                .variable(&it.path)
+                .is_some_and(|it| it.mutability.is_some() && it.number > self.frozen),
+            _ => false,
+        }
+    }
+
+    /// `*it` is `it`, for a parameter that stands for a reference.
+    fn without_star<'a>(&self, expr: &'a Expr) -> &'a Expr {
+        match bare(expr) {
+            Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr: inner, .. })
+                if let Expr::Path(it) = bare(inner)
+                    && let Some(variable) = self.variable(&it.path)
+                    && self.references.contains(&variable.number) =>
+            {
+                bare(inner)
+            }
+            other => other,
+        }
     }
 
     pub(super) fn read(&mut self, expr: &Expr) -> Value {
@@ -65,9 +117,12 @@ impl Checker {
     }
 
     pub(super) fn place(&mut self, expr: &Expr) -> Place {
-        let expr = bare(expr);
+        let expr = self.without_star(expr);
         let (root, slot, span) = match expr {
             _ if let Some(root) = self.outer_root(expr) => {
+                if self.may_run_deref(expr, root) && root.get_ident().is_some() {
+                    self.assumptions.push(Assumption::Shareable(root.clone()));
+                }
                 let root = match root.get_ident().is_none() || is_capitalised(root) {
                     true => Root::Constant(expr.to_token_stream()),
                     false => Root::Capture(self.capture(expr, root)),
@@ -79,6 +134,10 @@ impl Checker {
                 (Root::Variable(variable.number, name.clone()), variable.slot, name.span())
             }
             Expr::Field(_) => return self.fields(expr),
+            Expr::Index(indexed) if let Some(root) = self.outer_root(&indexed.expr) => {
+                let (table, element) = (self.table(&indexed.expr, root), self.slot());
+                (Root::Element(table, self.value(&indexed.index), element), element, expr.span())
+            }
             Expr::Index(indexed) => {
                 let (mut place, index) = (self.place(&indexed.expr), self.value(&indexed.index));
                 let (array, element) = (place.slot, self.slot());

@@ -3,10 +3,10 @@
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprStruct, Lit, Stmt, UnOp};
+use syn::{BinOp, Expr, ExprBinary, ExprStruct, Lit, Stmt, UnOp};
 
 use super::{Checker, bare};
-use crate::op::model::{Action, Kind, Operator, Slot, Step, Value};
+use crate::op::model::{self, Action, Assumption, Kind, Operator, Root, Slot, Step, Value};
 
 impl Checker {
     pub(super) fn value(&mut self, expr: &Expr) -> Value {
@@ -19,6 +19,13 @@ impl Checker {
         for link in links.into_iter().rev() {
             let operand = steps.last().map_or(first.slot, |last| last.slot);
             steps.extend(self.steps(link, operand));
+        }
+        // The change of a copy would be lost.
+        if let (Kind::Read(place), Some(Step { action: Action::Method(method, _), .. })) =
+            (&first.kind, steps.first())
+            && !matches!(place.root, Root::Temporary(_))
+        {
+            self.assumptions.push(Assumption::LeavesAlone(method.clone()));
         }
         chain(first, steps)
     }
@@ -44,7 +51,7 @@ impl Checker {
             }
             Expr::Binary(it) => match (it.op, operator(it.op)) {
                 (_, Some(operator)) => {
-                    let right = self.operand(operator, operand, &it.right);
+                    let right = self.operand(operator, operand, it);
                     (Action::Operator(operator, Some(right)), it.op.span())
                 }
                 (BinOp::And(_), _) => (Action::And(self.value(&it.right)), it.op.span()),
@@ -60,18 +67,30 @@ impl Checker {
     /// Slots are shared where types must be equal, since each one is work for rustc.
     pub(super) fn step(&mut self, action: Action, operand: Slot, span: Span) -> Step {
         let slot = match action {
-            Action::Operator(operator, _) if !operator.compares() => operand,
             Action::And(_) | Action::Or(_) => operand,
+            Action::Convert(ref from) => from.owner,
             _ => self.slot(),
         };
         Step { action, slot, span }
     }
 
     /// The right operand of an operator whose left has the type `left`.
-    pub(super) fn operand(&mut self, operator: Operator, left: Slot, right: &Expr) -> Value {
-        match is_literal(right) && !operator.shifts() {
-            true => constant(right, left),
-            false => self.value(right),
+    pub(super) fn operand(&mut self, operator: Operator, left: Slot, both: &ExprBinary) -> Value {
+        if is_literal(&both.right) && operator.compares() {
+            return constant(&both.right, left);
+        }
+        // `into` beside an operator gives the type of the other operand.
+        let converts =
+            |side: &Expr| matches!(bare(side), Expr::MethodCall(it) if it.method == "into");
+        match self.value(&both.right) {
+            right if (converts(&both.left) || converts(&both.right)) && !operator.shifts() => {
+                Value {
+                    span: right.span,
+                    slot: left,
+                    kind: Kind::Flow(model::Expr::Value(right).into()),
+                }
+            }
+            right => right,
         }
     }
 
@@ -79,12 +98,15 @@ impl Checker {
         if is_literal(expr) {
             return constant(expr, self.slot());
         }
+        if let Some(plain) = self.desugar(expr) {
+            return self.value(&plain);
+        }
         let (kind, span) = match expr {
             Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(_) => {
                 return self.read(expr);
             }
             Expr::Call(call) => return self.call(call),
-            Expr::MethodCall(call) => (self.method_of_place(call), call.method.span()),
+            Expr::MethodCall(call) => return self.method_of_place(call),
             Expr::Tuple(it) => (Kind::Tuple(self.values(&it.elems)), it.paren_token.span.join()),
             Expr::Array(it) => (Kind::Array(self.values(&it.elems)), it.bracket_token.span.join()),
             Expr::Repeat(it) => {
@@ -134,10 +156,12 @@ fn constant(expr: &Expr, slot: Slot) -> Value {
 
 fn objection(expr: &Expr) -> &'static str {
     match expr {
-        Expr::Macro(_) => "a macro cannot run on a device",
+        Expr::Macro(_) => {
+            "an op has no macros but `assert!`, `panic!` and their kin, `matches!` and `cfg!`"
+        }
         Expr::Reference(_) => "an op has no references: pass the value",
         Expr::Closure(_) => "an op has no closures: use a `#[device_fn]`",
-        Expr::Range(_) => "an op has ranges only in `for` and in patterns",
+        Expr::Range(_) => "an op has ranges only in `for`, in patterns and for `contains`",
         Expr::Let(_) => "an op has no `if let` or `while let`: use `match`",
         Expr::Lit(_) => "an op has no strings",
         _ => "this kind of expression cannot run on a device",
@@ -160,6 +184,7 @@ fn is_plain_literal(expr: &Expr) -> bool {
             matches!(&block.block.stmts[..], [Stmt::Expr(only, None)] if is_plain_literal(only))
         }
         Expr::Const(_) => true,
+        Expr::Macro(it) => it.mac.path.is_ident("cfg"),
         _ => false,
     }
 }
@@ -184,6 +209,7 @@ operators! {
 
 operators! {
     assigning_operator:
-    AddAssign "add" SubAssign "sub" MulAssign "mul" DivAssign "div" RemAssign "rem"
-    BitAndAssign "bitand" BitOrAssign "bitor" BitXorAssign "bitxor" ShlAssign "shl" ShrAssign "shr"
+    AddAssign "add_assign" SubAssign "sub_assign" MulAssign "mul_assign" DivAssign "div_assign"
+    RemAssign "rem_assign" BitAndAssign "bitand_assign" BitOrAssign "bitor_assign"
+    BitXorAssign "bitxor_assign" ShlAssign "shl_assign" ShrAssign "shr_assign"
 }

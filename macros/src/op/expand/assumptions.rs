@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::runtime;
+use super::{callee, runtime};
 use crate::op::model::Assumption;
 
 pub fn confirm(assumption: &Assumption) -> TokenStream {
@@ -22,9 +22,14 @@ pub fn confirm(assumption: &Assumption) -> TokenStream {
                 ::core::hint::black_box(__hetero_lent);
             })
         }
-        Assumption::DeviceFunction(path) => {
-            let confirm = runtime("not_shadowed", path.span());
-            generated!(path.span() => #confirm(<#path>::compare_with(#path));)
+        Assumption::DeviceFunction { callee: number, path, arguments, result } => {
+            let (confirm, twin) = (runtime("not_shadowed", path.span()), callee(*number));
+            generated!(path.span() => #confirm(#twin::compare_with(#path, #arguments, #result));)
+        }
+        Assumption::LeavesAlone(function) => function.ask("leaves_alone", TokenStream::new()),
+        Assumption::Shareable(path) => {
+            let confirm = runtime("shareable", path.span());
+            generated!(path.span() => #confirm(&#path);)
         }
         Assumption::TupleStruct(path, slot) => {
             generated!(path.span() => let #path(..) = #slot.imagine();)

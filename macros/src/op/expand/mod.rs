@@ -10,23 +10,30 @@ macro_rules! generated {
 
 mod assumptions;
 mod device;
+mod functions;
 mod host;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::ItemFn;
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::model::{Assumption, Callee, Capture, Function, Group, Slot};
+use super::model::{Callee, Capture, Function, Group, Named, Slot, Table};
+pub use functions::{function, methods};
 
 pub fn op(function: &Function) -> TokenStream {
     let Function { slots, groups, .. } = function;
     let captures = function.captures.iter().map(|(capture, place)| quote!(let #capture = #place;));
+    let tables = function.tables.iter().map(|(table, place)| match table.is_constant {
+        true => generated!(place.span() => let #table = ::hetero::__private::op::Lend::lend(&#place);),
+        false => generated!(place.span() => let #table = ::hetero::__private::op::ToTable::to_table(&#place);),
+    });
     let (on_host, description) = (host::closure(function), device::description(function));
     let assumptions = function.assumptions.iter().map(assumptions::confirm);
-    generated!(Span::call_site() => {
+    let op = generated!(Span::call_site() =>
         #(let #slots = ::hetero::__private::op::Slot::new();)*
         #(#captures)*
+        #(#tables)*
         #[allow(unreachable_code, unused_labels)]
         let __hetero_host = ::hetero::__private::op::on_host(#[inline(always)] #on_host);
         let __hetero_device = move |__hetero_source: &mut ::hetero::__private::op::Source| {
@@ -36,46 +43,30 @@ pub fn op(function: &Function) -> TokenStream {
             #description
         };
         unsafe { ::hetero::__private::op::op(__hetero_host, __hetero_device) }
+    );
+    with_callees(function, op)
+}
+
+/// A block in which each callee's name is the type of its twin. A function that has none brings no
+/// type with it, which leaves that name to `Unmarked`.
+fn with_callees(function: &Function, statements: TokenStream) -> TokenStream {
+    let names = Vec::from_iter((0..function.callees.len()).map(callee));
+    let paths = &function.callees;
+    generated!(Span::call_site() => {
+        #(#[allow(unused_imports)] use ::hetero::__private::op::Unmarked as #names;)*
+        { #(use #paths as #names;)* #statements }
     })
 }
 
-/// Keeps the function, and adds a type of the same name, through which ops find its twin.
-pub fn device_fn(item: &ItemFn, function: &Function) -> TokenStream {
-    let (name, visibility, op) = (&item.sig.ident, &item.vis, op(function));
-    let types = function.parameters.iter().map(|parameter| &parameter.ty);
-    let output = function.output.as_ref().map_or(quote!(()), ToTokens::to_token_stream);
-    let callees = function.assumptions.iter().filter_map(|assumption| match assumption {
-        Assumption::DeviceFunction(path) => Some(path),
-        _ => None,
-    });
-    quote! {
-        #[allow(dead_code, reason = "ops call its twin")]
-        #item
+fn callee(number: usize) -> Ident {
+    own_name("callee", number)
+}
 
-        #[doc(hidden)]
-        #[derive(::core::fmt::Debug)]
-        #[allow(non_camel_case_types)]
-        #visibility enum #name {}
-
-        impl #name {
-            #[doc(hidden)]
-            pub const A_DEVICE_FUNCTION_CANNOT_CALL_ITSELF: () =
-                { #(<#callees>::A_DEVICE_FUNCTION_CANNOT_CALL_ITSELF;)* };
-
-            #[doc(hidden)]
-            #[inline]
-            #visibility fn op() -> impl ::hetero::ops::Function<(#(#types,)*), Output = #output> + ::core::marker::Sync {
-                #op
-            }
-
-            #[doc(hidden)]
-            #[allow(deprecated)]
-            #visibility fn compare_with(__hetero_callee: impl ::core::marker::Sized) -> impl ::core::marker::Sized {
-                ::hetero::__private::op::ShadowedDeviceFunction(#name, __hetero_callee)
-            }
-        }
-        const _: () = #name::A_DEVICE_FUNCTION_CANNOT_CALL_ITSELF;
-    }
+/// Where an expression is, for the message of its fault.
+fn site(span: Span, message: &str) -> TokenStream {
+    let start = span.unwrap();
+    let (file, line, column) = (start.file(), start.line() as u32, start.column() as u32);
+    generated!(span => &::hetero::__private::op::Site { file: #file, line: #line, column: #column, message: #message })
 }
 
 /// A name that no code of the user's can see.
@@ -89,9 +80,31 @@ fn runtime(name: &str, span: Span) -> TokenStream {
     generated!(span => ::hetero::__private::op::#name)
 }
 
-/// The op that is a method of numbers.
-fn method(name: &Ident) -> TokenStream {
-    generated!(name.span() => ::hetero::ops::device_methods::#name)
+/// What stands for a function's name in the runtime's types.
+fn id(name: &Ident) -> TokenStream {
+    let text = name.unraw().to_string();
+    generated!(name.span() => { ::hetero::__private::op::id(#text) })
+}
+
+fn sign(name: &str, span: Span) -> TokenStream {
+    let name = Ident::new(name, Span::mixed_site().located_at(span));
+    generated!(span => ::hetero::__private::op::signs::#name)
+}
+
+impl Named {
+    /// Calls the runtime's function `action` about it, with any further `arguments`.
+    fn ask(&self, action: &str, arguments: TokenStream) -> TokenStream {
+        let name = &self.name;
+        // rustc blames the argument that has the type, which must therefore seem to be the name.
+        let [owner, tuple] = [self.owner, self.arguments].map(|slot| {
+            let mut slot = own_name("slot", slot.0);
+            slot.set_span(slot.span().located_at(name.span()));
+            slot
+        });
+        let (id, action) =
+            (id(name), Ident::new(action, Span::mixed_site().located_at(name.span())));
+        generated!(name.span() => ::hetero::__private::op::Named::<#id>::#action(#owner, #tuple, #arguments))
+    }
 }
 
 impl ToTokens for Slot {
@@ -123,10 +136,19 @@ impl ToTokens for Capture {
     }
 }
 
+impl ToTokens for Table {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.capture.name("table").to_tokens(tokens);
+    }
+}
+
 impl ToTokens for Callee {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         match self {
-            Self::DeviceFunction(path) => tokens.extend(generated!(path.span() => <#path>::op())),
+            Self::DeviceFunction(number, generics, span) => {
+                let twin = callee(*number);
+                tokens.extend(generated!(*span => #twin::op #generics()));
+            }
             Self::Op(capture) => capture.to_tokens(tokens),
         }
     }

@@ -1,15 +1,14 @@
 //! Putting a primitive's kernels and ops together into a program, and running it.
 
 use super::render;
+use super::report::Report;
 use super::tree::LEAF;
 use super::tuning::{Shape, Tuning, checked_size};
-use crate::algo::input::At;
 use crate::algo::input::cells::Cells;
 use crate::device::kernel::{Argument, Recipe};
 use crate::device::{Handle, Scratch};
 use crate::error::ensure;
 use crate::ops::Function;
-use crate::ops::fault::{Cause, Fault};
 use crate::ops::source::{Hole, Outline, Parameter, Source};
 use crate::{Datatype, Device, DeviceSlice, Grid, Result};
 
@@ -37,7 +36,11 @@ pub(super) struct Launch<'a> {
 }
 
 impl<'a> Launch<'a> {
-    pub fn over<T: Datatype>(device: &'a Device, len: usize, load: impl At<T>) -> Self {
+    pub fn over<A, T: Datatype>(
+        device: &'a Device,
+        len: usize,
+        load: impl Function<A, Output = T>,
+    ) -> Self {
         let mut launch = Self {
             device,
             len,
@@ -52,7 +55,9 @@ impl<'a> Launch<'a> {
         launch.define("CUTS_LOOPS", Hole::Number(cuts_loops.into()));
         launch.define("DISCARDS", Hole::Number(DISCARDS));
         launch.value("LEN", &len);
+        launch.source.device = device.id();
         launch.function("LOAD", load);
+        launch.define("LOAD_MAY_FAULT", Hole::Number(launch.source.may_fault.into()));
         launch
     }
 
@@ -74,7 +79,7 @@ impl<'a> Launch<'a> {
     pub fn combine<A, F: Function<A>>(&mut self, combine: F, rounds: bool) {
         self.rounds = rounds;
         self.function("COMBINE", combine);
-        self.define("COMMUTES", Hole::Number(F::COMMUTES.into()));
+        self.define("COMMUTES", Hole::Number(F::NAMED.is_some().into()));
         self.define("ROUNDS", Hole::Number(rounds.into()));
         self.define("LEAF", Hole::Number(LEAF));
     }
@@ -87,6 +92,7 @@ impl<'a> Launch<'a> {
 
     /// Follows the last function.
     pub fn tune<T>(&mut self) -> Result<Tuning> {
+        self.source.refusal.take().map_or(Ok(()), Err)?;
         let (len, most) = (self.len, isize::MAX as usize);
         ensure!(len <= most, Length, "there are {len} elements, but a device takes at most {most}");
         let holes = self.source.outline.functions.iter().flat_map(|function| &function.holes);
@@ -133,10 +139,10 @@ impl<'a> Launch<'a> {
         let recipe = Recipe { outline, defines, kernels: text.as_ptr().addr() };
         let parameters = &recipe.outline.parameters;
 
-        let room = (REPORT_STRIDE * (1 + DISCARDS)).div_ceil(size_of::<Fault>());
-        let mut report = Scratch::<Fault>::new(device, room)?;
+        let room = (REPORT_STRIDE * (1 + DISCARDS)).div_ceil(size_of::<Report>());
+        let mut report = Scratch::<Report>::new(device, room)?;
         if self.source.may_fault {
-            report.view_mut().set(0, Cause::None.into())?;
+            report.view_mut().set(0, Report::CLEAN)?;
         }
         let is_spilled =
             parameters.iter().any(|it| matches!(it, Parameter::Spilled(it, _) if it.size > 0));
@@ -150,9 +156,9 @@ impl<'a> Launch<'a> {
                     arguments.push(Argument::bytes(&self.source.values[at..][..layout.size]));
                 }
                 Parameter::Spilled(..) => {}
-                Parameter::Buffer(_, index) => {
+                Parameter::Buffer(_, index) | Parameter::Table(_, index) => {
                     let (handle, start) = &self.source.buffers[index];
-                    // SAFETY: it is from `Cells::pointer`, and the algorithm holds those cells.
+                    // SAFETY: it is from a slice that the algorithm or one of its ops holds.
                     let handle = unsafe { handle.cast::<Handle>().as_ref() };
                     arguments.extend([Argument::object(device, handle), Argument::value(start)]);
                 }
@@ -167,16 +173,17 @@ impl<'a> Launch<'a> {
             // a borrow of each buffer, and its ops stay within them.
             unsafe { kernel.launch(device, grid, arguments.iter().copied())? };
         }
-        match self.source.may_fault.then(|| report.get(0)).transpose()? {
-            Some(fault) if fault.cause != Cause::None => Err(fault.into()),
-            _ => Ok(()),
-        }
+        let report = self.source.may_fault.then(|| report.get(0)).transpose()?;
+        report.and_then(|it| it.fault(&self.source.sites)).map_or(Ok(()), |fault| Err(fault.into()))
     }
 
     /// The outline, with those values in memory that the device has no room for as arguments.
     fn outline_within_limit(&self) -> Outline {
         let mut outline = self.source.outline.clone();
-        let buffers = outline.parameters.iter().filter(|it| matches!(it, Parameter::Buffer(..)));
+        let buffers = outline
+            .parameters
+            .iter()
+            .filter(|it| matches!(it, Parameter::Buffer(..) | Parameter::Table(..)));
         // Each buffer comes with its start, and the report and the spilled values make one more pair.
         let mut bytes = 2 * WORD * (1 + buffers.count());
         for parameter in &mut outline.parameters {

@@ -3,9 +3,11 @@
 pub(super) mod intrinsics;
 mod launch;
 pub(super) mod on_device;
-mod on_host;
+pub(super) mod on_host;
 mod primitives;
 mod render;
+mod report;
+mod threads;
 mod tree;
 mod tuning;
 mod types;

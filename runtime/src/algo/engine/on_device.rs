@@ -5,10 +5,11 @@ use super::tree::has_floats;
 use super::tuning::{Shape, Tuning};
 use crate::algo::input::At;
 use crate::algo::input::cells::Cells;
+use crate::algo::output::Sink;
 use crate::device::Scratch;
 use crate::ops::source::Hole;
 use crate::ops::{Function, Sum};
-use crate::{Datatype, Device, Result, op};
+use crate::{Datatype, Device, DeviceSlice, Result, op};
 
 const MAP: Kernels = Kernels {
     cpu: include_str!("../kernels/cpu/map.cl"),
@@ -23,16 +24,23 @@ const DISTRIBUTE: Kernels = Kernels {
     gpu: include_str!("../kernels/gpu/distribute.cl"),
 };
 
-const DIGITS: usize = 256;
+const ADD: Kernels = Kernels { cpu: "", gpu: include_str!("../kernels/gpu/add.cl") };
 
-pub fn map<T: Datatype>(
+const DIGITS: usize = 256;
+/// So many counts fit in any GPU's local memory.
+const FEW_BINS: usize = 2048;
+
+/// With a `width`, the ops take a row and a column in place of an index.
+pub fn map<A, B, T: Datatype>(
     device: &Device,
     len: usize,
-    load: impl At<T>,
-    store: impl Function<(usize, T)>,
+    width: Option<usize>,
+    load: impl Function<A, Output = T>,
+    store: impl Function<B>,
 ) -> Result<()> {
-    let mut launch = Launch::over::<T>(device, len, load);
+    let mut launch = Launch::over(device, len, load);
     launch.function("STORE", store);
+    width.inspect(|width| launch.value("WIDTH_OF_ROW", width));
     let tuning = launch.tune::<T>()?;
     let parts = launch.divide(tuning.map_parts);
     launch.run(&MAP, &[("map", parts)])
@@ -46,7 +54,7 @@ pub fn fold<T: Datatype, F: Function<(T, T), Output = T>>(
     load: impl At<T>,
     combine: F,
 ) -> Result<Vec<T>> {
-    let mut launch = Launch::over::<T>(device, len, load);
+    let mut launch = Launch::over(device, len, load);
     launch.combine(combine, rounds);
     let tuning = launch.tune::<T>()?;
     let parts = launch.divide(tuning.fold_parts);
@@ -65,7 +73,7 @@ pub fn scan<T: Datatype>(
     combine: impl Function<(T, T), Output = T>,
     emit: impl Function<(usize, T, T)>,
 ) -> Result<Scratch<'_, T>> {
-    let mut launch = Launch::over::<T>(device, len, load);
+    let mut launch = Launch::over(device, len, load);
     launch.combine(combine, const { has_floats(T::LAYOUT) });
     launch.function("EMIT", emit);
     if let Some(first) = first {
@@ -95,7 +103,7 @@ pub fn distribute<T: Datatype>(
     prepare: impl Function<(usize,)>,
     store: impl Function<(usize, T)>,
 ) -> Result<()> {
-    let mut launch = Launch::over::<T>(device, len, load);
+    let mut launch = Launch::over(device, len, load);
     launch.function("DIGIT", digit);
     launch.function("PREPARE", prepare);
     launch.function("STORE", store);
@@ -110,6 +118,29 @@ pub fn distribute<T: Datatype>(
     let to_start = op!(|i: usize, before: u64, _: u64| counts.call(i, before));
     counts.domain().scan(Some(0), counts, Sum, to_start)?;
     launch.run(&DISTRIBUTE, &[("distribute", parts)])
+}
+
+/// Adds each value to the bin of its index, if there is one. `T` must be an integer of 32 bits.
+pub fn add<T: Datatype>(
+    device: &Device,
+    len: usize,
+    load: impl At<(usize, T)>,
+    bins: DeviceSlice<T>,
+) -> Result<()> {
+    assert_eq!(size_of::<T>(), 4);
+    let mut launch = Launch::over(device, len, load);
+    launch.pointer("TOTALS", bins);
+    launch.value("BINS", &bins.len());
+    launch.define("OWN_BINS", Hole::Number(if bins.len() <= FEW_BINS { FEW_BINS } else { 0 }));
+    let tuning = launch.tune::<u32>()?;
+    let parts = launch.divide(tuning.fold_parts);
+    launch.run(&ADD, &[("add", parts)])
+}
+
+/// How many walks the device takes at once, if it is one that suits long walks.
+pub fn walkers(device: &Device) -> Result<Option<usize>> {
+    let tuning = Tuning::of(device, 0, 0, 0, false)?;
+    Ok((tuning.shape == Shape::Cpu).then_some(tuning.scan_parts))
 }
 
 /// How many elements one work-item merges.

@@ -1,11 +1,16 @@
-//! The three loops that the algorithms are made of. Each calls its ops only with indices below the
-//! length of its domain, and on a device in any order and at once.
+//! The loops that the algorithms are made of. Each calls its ops only with indices below the length
+//! of its domain, in any order and at once. So what the ops write for one index, they must not
+//! touch for another.
 
-use super::tree::{LEAF, Tree, has_floats};
+use std::ops::Range;
+
+use super::intrinsics::{blaming, numbered};
+use super::on_host::GRAIN;
+use super::tree::{Tree, has_floats};
 use super::{on_device, on_host};
 use crate::algo::input::{At, Domain};
 use crate::ops::Function;
-use crate::{Datatype, Result};
+use crate::{Datatype, Result, op};
 
 impl Domain {
     /// Calls `store(i, load(i))` for each index.
@@ -14,13 +19,73 @@ impl Domain {
         load: impl At<T>,
         store: impl Function<(usize, T)>,
     ) -> Result<()> {
+        self.map_by(GRAIN, load, store)
+    }
+
+    /// Like `map`, for stores that may collide. The host does them in order.
+    pub fn scatter<T: Datatype>(
+        &self,
+        load: impl At<T>,
+        store: impl Function<(usize, T)>,
+    ) -> Result<()> {
+        self.map_by(self.len, load, store)
+    }
+
+    /// Calls `work(i)` for each index, each of which stands for many elements.
+    pub fn walk(&self, work: impl At<()>) -> Result<()> {
+        self.map_by(1, op!(|_: usize| ()), op!(|i: usize, _: ()| work.call(i)))
+    }
+
+    fn map_by<T: Datatype>(
+        &self,
+        grain: usize,
+        load: impl At<T>,
+        store: impl Function<(usize, T)>,
+    ) -> Result<()> {
+        let load = numbered(load);
+        let walk = |mut range: Range<usize>| {
+            let (load, store) = (load, store);
+            range.try_for_each(|i| store.evaluate((i, load.evaluate((i,))?)).map(drop))
+        };
         match &self.device {
             _ if self.len == 0 => Ok(()),
-            Some(device) => on_device::map(device, self.len, load, store),
-            None => (0..self.len).try_for_each(|i| {
-                store.evaluate((i, load.evaluate((i,))?))?;
-                Ok(())
-            }),
+            Some(device) => on_device::map(device, self.len, None, load, store),
+            // SAFETY: the rule of this module.
+            None => Ok(unsafe { on_host::map(self.len, grain, walk) }?),
+        }
+    }
+
+    /// Like `map`, for elements in rows of `width`. `locate` makes an index and an argument of
+    /// `load` of a row and a column, and compilers keep what depends on the row alone.
+    pub fn map_rows<A: Datatype, T: Datatype>(
+        &self,
+        width: usize,
+        locate: impl Function<(usize, usize), Output = (usize, A)>,
+        load: impl Function<(A,), Output = T>,
+        store: impl Function<(usize, T)>,
+    ) -> Result<()> {
+        let load = blaming(load);
+        let load = op!(|row: usize, column: usize| {
+            let (i, argument) = locate.call(row, column);
+            load.call(i, argument)
+        });
+        let store = op!(
+            |row: usize, column: usize, value: T| store.call(locate.call(row, column).0, value)
+        );
+        let walk = |Range { start, end }: Range<usize>| {
+            let (load, store) = (load, store);
+            (start / width..end.div_ceil(width)).try_for_each(|row| {
+                let mut columns = start.saturating_sub(row * width)..width.min(end - row * width);
+                columns.try_for_each(|at| {
+                    store.evaluate((row, at, load.evaluate((row, at))?)).map(drop)
+                })
+            })
+        };
+        match &self.device {
+            _ if self.len == 0 => Ok(()),
+            Some(device) => on_device::map(device, self.len, Some(width), load, store),
+            // SAFETY: the rule of this module.
+            None => Ok(unsafe { on_host::map(self.len, GRAIN, walk) }?),
         }
     }
 
@@ -50,21 +115,14 @@ impl Domain {
         load: impl At<T>,
         combine: impl Function<(T, T), Output = T>,
     ) -> Result<Option<T>> {
-        let (len, mut tree) = (self.len, Tree::new(combine));
-        first.map(|first| tree.push(first)).transpose()?;
-        match &self.device {
-            _ if len == 0 => {}
-            Some(device) => {
-                for part in on_device::fold(device, len, rounds, load, combine)? {
-                    tree.push(part)?;
-                }
-            }
-            None => {
-                let leaf = if rounds { LEAF } else { len };
-                for start in (0..len).step_by(leaf) {
-                    tree.push(on_host::fold(start..len.min(start + leaf), &load, &combine)?)?;
-                }
-            }
+        let (len, load, mut tree) = (self.len, numbered(load), Tree::new(combine));
+        let totals = match &self.device {
+            _ if len == 0 => Vec::new(),
+            Some(device) => on_device::fold(device, len, rounds, load, combine)?,
+            None => on_host::fold(len, rounds, load, combine)?,
+        };
+        for total in first.into_iter().chain(totals) {
+            tree.push(total)?;
         }
         Ok(tree.total())
     }
@@ -99,13 +157,15 @@ impl Domain {
         combine: impl Function<(T, T), Output = T>,
         emit: impl Function<(usize, T, T)>,
     ) -> Result<Option<T>> {
+        let load = numbered(load);
         match &self.device {
             _ if self.len == 0 => Ok(first),
             Some(device) => {
                 let totals = on_device::scan(device, self.len, first, load, combine, emit)?;
                 READ.then(|| totals.view().get(0)).transpose()
             }
-            None => Ok(Some(on_host::scan(self.len, first, &load, &combine, &emit)?)),
+            // SAFETY: the rule of this module.
+            None => Ok(Some(unsafe { on_host::scan(self.len, first, load, combine, emit) }?)),
         }
     }
 }

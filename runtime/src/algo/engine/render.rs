@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 
+use super::report::FIRST_SITE;
 use super::tuning::{Shape, check_nesting, check_stack};
 use super::types::Types;
-use crate::Device;
 use crate::device::kernel::Recipe;
 use crate::error::{Result, ensure};
-use crate::ops::source::{Hole, Parameter, Template};
+use crate::host::settings;
+use crate::ops::source::{Callee, Hole, Parameter, Template};
+use crate::{Datatype, Device};
 
 const PRELUDE: [&str; 2] =
     [include_str!("../kernels/kernel.cl"), include_str!("../kernels/scalars.cl")];
@@ -36,7 +38,11 @@ pub(super) fn program(
     let [is_cpu, has_packed] = [shape == Shape::Cpu, types.has_packed].map(u8::from);
     let flags = format!("#define CPU_SHAPE {is_cpu}\n#define HAS_PACKED {has_packed}\n");
     let own = in_ascii(&(types.declarations + &text));
-    Ok([&flags, PRELUDE[0], PRELUDE[1], &own, kernels].concat())
+    let program = [&flags, PRELUDE[0], PRELUDE[1], &own, kernels].concat();
+    if settings::choice("HETERO_PRINT_SOURCE", &[("0", false), ("1", true)])? == Some(true) {
+        eprintln!("// A program of hetero's for {device}\n{program}");
+    }
+    Ok(program)
 }
 
 /// Rust's field names may hold letters that C's may not.
@@ -53,17 +59,20 @@ fn parameters(parameters: &[Parameter], types: &mut Types) -> String {
         let name = format!("parameter{index}");
         let (Parameter::Value(layout, at)
         | Parameter::Spilled(layout, at)
-        | Parameter::Buffer(layout, at)) = *parameter;
+        | Parameter::Buffer(layout, at)
+        | Parameter::Table(layout, at)) = *parameter;
         let ty = types.name(layout);
         let declaration = match parameter {
             Parameter::Value(..) => {
                 let _ = write!(taken, ", {ty} {name}");
                 format!("{ty} {name}")
             }
-            Parameter::Buffer(..) => {
-                let _ = write!(taken, ", GLOBAL {ty} *{name}, u64 start{index}");
+            Parameter::Buffer(..) | Parameter::Table(..) => {
+                let is_table = matches!(parameter, Parameter::Table(..));
+                let [constant, alone] = if is_table { ["const ", "RESTRICT "] } else { [""; 2] };
+                let _ = write!(taken, ", GLOBAL {constant}{ty} *{alone}{name}, u64 start{index}");
                 let _ = write!(entry, "{name} += start{index}; ");
-                format!("GLOBAL {ty} *{name}")
+                format!("GLOBAL {constant}{ty} *{name}")
             }
             Parameter::Spilled(..) => {
                 let _ = writeln!(
@@ -99,7 +108,23 @@ fn define(name: &str, hole: Hole, types: &mut Types) -> Result<String> {
         Hole::Number(number) => number.to_string(),
         Hole::Function(index) => format!("function{index}"),
         Hole::Parameter(index) => format!("parameter{index}"),
-        Hole::Stop(stop) => if stop { "STOP_AT_FAULT" } else { "" }.to_owned(),
+        Hole::Elements(index, layout) => {
+            format!("parameter{index}.elements_{}", types.name(layout))
+        }
+        Hole::Stop(site) => format!("STOP_AT({})", site.map_or(1, |it| it + FIRST_SITE)),
+        Hole::Text(text) => text.to_owned(),
+        Hole::Empty => String::new(),
+        Hole::Operator(callee, is_binary) => {
+            let call = match (callee, is_binary) {
+                (Callee::OfScalar(it, ty), true) => format!("{it}_{}(fault, a, b)", types.name(ty)),
+                (Callee::OfScalar(it, ty), false) => format!("{it}_{}(fault, a)", types.name(ty)),
+                (Callee::Function(index), true) => format!("function{index}(PASS, a, b)"),
+                (Callee::Function(index), false) => {
+                    format!("function{index}(PASS, a, ZERO({}))", types.name(<()>::LAYOUT))
+                }
+            };
+            return Ok(format!("#define {name}(a, b) {call}\n"));
+        }
         Hole::Cast(from, to) => return Ok(format!("#define {name}(a) {}\n", types.cast(from, to))),
         Hole::Combine(layout, function) => {
             let mut widest = 0;

@@ -1,7 +1,6 @@
 //! Combining floats as in a tree. In one running total, each step would round at the size of the
 //! whole, and an `f32` would stop counting at 2^24.
 
-use super::on_host::evaluate;
 use crate::datatype::{Layout, Scalar, Shape};
 use crate::ops::Function;
 use crate::ops::fault::Fault;
@@ -41,10 +40,9 @@ impl<T: Copy, F: Function<(T, T), Output = T>> Tree<T, F> {
     pub fn push(&mut self, mut value: T) -> Result<T, Fault> {
         let kept = self.subtrees.len() - self.leaves.trailing_ones() as usize;
         for (left, _) in self.subtrees.drain(kept..).rev() {
-            value = evaluate(&self.combine, (left, value))?;
+            value = self.combine.evaluate((left, value))?;
         }
-        let total =
-            self.total().map_or(Ok(value), |left| evaluate(&self.combine, (left, value)))?;
+        let total = self.total().map_or(Ok(value), |left| self.combine.evaluate((left, value)))?;
         self.subtrees.push((value, total));
         self.leaves += 1;
         Ok(total)

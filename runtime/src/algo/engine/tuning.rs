@@ -7,7 +7,7 @@ use crate::datatype::{self, Layout};
 use crate::device::Limits;
 use crate::error::{Result, ensure, error};
 use crate::host::settings;
-use crate::ops::source::{Hole, Template};
+use crate::ops::source::{Callee, Hole, Template};
 use crate::{Device, DeviceKind};
 
 /// Work-items keep values on small stacks.
@@ -15,18 +15,20 @@ const LARGEST_VALUE: usize = 16 << 10;
 /// A CPU's threads have a few times this, and drivers do not look whether a kernel fits.
 const LARGEST_STACK: usize = 4 << 20;
 
+fn callees(holes: &[Hole]) -> impl Iterator<Item = usize> {
+    holes.iter().filter_map(|hole| match *hole {
+        Hole::Function(index) | Hole::Operator(Callee::Function(index), _) => Some(index),
+        _ => None,
+    })
+}
+
 /// Checks the room that the variables of one op could take, with those of all that it calls.
 pub(super) fn check_stack(functions: &[Template]) -> Result<()> {
     let mut stacks: Vec<usize> = Vec::new();
     for Template { holes, variables, .. } in functions {
         let own = variables.iter().map(|&index| &holes[index]);
-        let calls = holes.iter().filter(|it| matches!(it, Hole::Function(_)));
-        let sizes = own.chain(calls).map(|hole| match *hole {
-            Hole::Type(layout) => layout.size,
-            Hole::Function(callee) => stacks[callee],
-            _ => 0,
-        });
-        let stack = sizes.sum();
+        let sizes = own.map(|hole| if let Hole::Type(layout) = hole { layout.size } else { 0 });
+        let stack = sizes.chain(callees(holes).map(|callee| stacks[callee])).sum();
         ensure!(
             stack <= LARGEST_STACK,
             InvalidInput,
@@ -42,9 +44,8 @@ pub(super) fn check_nesting(device: &Device, functions: &[Template]) -> Result<(
     let Some(most) = device.limits().nesting else { return Ok(()) };
     let mut depths: Vec<usize> = Vec::new();
     for Template { text, holes, .. } in functions {
-        let stops = holes.iter().filter(|&&it| it == Hole::Stop(true)).count();
-        let callees =
-            holes.iter().map(|it| if let Hole::Function(at) = it { depths[*at] } else { 0 });
+        let stops = holes.iter().filter(|it| matches!(it, Hole::Stop(_))).count();
+        let callees = callees(holes).map(|callee| depths[callee]);
         let depth = text.matches("if (").count() + stops + callees.max().unwrap_or(0);
         ensure!(
             depth <= most,
@@ -116,7 +117,7 @@ impl Tuning {
         // A group keeps at least two elements in local memory, and drivers add a little.
         let mut tuning = match wanted {
             Shape::Gpu if 3 * size <= limits.local_variables => Self::gpu(limits, size, largest),
-            _ => Self::cpu(limits),
+            _ => Self::cpu(limits, len),
         };
         let Self { shape, group, items, .. } = tuning;
         let mut fewest_parts = 1;
@@ -137,14 +138,16 @@ impl Tuning {
         Ok(tuning)
     }
 
-    fn cpu(limits: &Limits) -> Self {
+    fn cpu(limits: &Limits, len: usize) -> Self {
         let units = limits.compute_units.max(1);
+        // PoCL gives a thread 32 groups for each core at a time, so only many even out a slow core.
+        let parts_of = |least: usize| (len / least).clamp(4 * units, 1024 * units);
         Self {
             shape: Shape::Cpu,
             group: 1,
             items: 1,
-            map_parts: 4 * units,
-            fold_parts: 4 * units,
+            map_parts: parts_of(128),
+            fold_parts: parts_of(1 << 14),
             scan_parts: units,
             distribute_parts: units,
             merge_piece: 1 << 12,

@@ -77,6 +77,9 @@ impl Types {
         let mut text = self.structure(&name, layout);
         let choice = if layout.size > 0 { "yes" } else { "no" };
         let _ = writeln!(text, "#define if_data_{name}(yes, no) {choice}");
+        let elements =
+            if matches!(layout.shape, Shape::Array { .. }) { "at" } else { "field_0.at" };
+        let _ = writeln!(text, "#define elements_{name} {elements}");
         for order in ["partial_order", "total_order"] {
             let steps = self.each_scalar(layout, "", &mut |_, ty, path| {
                 format!("if ((order = {order}_{ty}(a{path}, b{path}))) return order; ")

@@ -1,15 +1,17 @@
 //! Elements in memory, as ops that read and write them by index.
 
 use std::cell::Cell;
-use std::ptr;
+use std::ops::Range;
 
-use super::{Domain, Sequence};
+use super::{At, Domain, Sequence};
+use crate::algo::engine::intrinsics::numbered;
+use crate::algo::output::Sink;
 use crate::datatype::Sealed;
 use crate::device::Scratch;
 use crate::ops::Function;
 use crate::ops::fault::Fault;
-use crate::ops::source::{Hole, Source};
-use crate::{Datatype, DeviceSlice, Result};
+use crate::ops::source::{Hole, Parameter, Source};
+use crate::{Datatype, Device, DeviceSlice, Result};
 
 /// Elements in either place. The host's part of those on a device is empty.
 pub struct Stored<'a, T, OnHost> {
@@ -20,9 +22,8 @@ pub struct Stored<'a, T, OnHost> {
 /// Elements to read: `call(index)`.
 pub type Elements<'a, T> = Stored<'a, T, T>;
 
-/// Elements to read, to write with `call(index, value)`, and to write with
-/// `call(condition, index, value)` only if the condition holds and the index is in range.
-pub(in crate::algo) type Cells<'a, T> = Stored<'a, T, Cell<T>>;
+/// Elements to read and write.
+pub type Cells<'a, T> = Stored<'a, T, Cell<T>>;
 
 impl<T: Copy, H> Clone for Stored<'_, T, H> {
     fn clone(&self) -> Self {
@@ -45,29 +46,25 @@ impl<'a, T: Datatype, H> Stored<'a, T, H> {
         Self { host: &[], device: Some(slice) }
     }
 
-    pub(in crate::algo) fn len(&self) -> usize {
-        self.device.map_or(self.host.len(), |slice| slice.len())
+    fn place(&self) -> (usize, Option<&'a Device>) {
+        self.device.map_or((self.host.len(), None), |slice| (slice.len(), Some(slice.device)))
     }
 
-    pub(in crate::algo) fn domain(&self) -> Domain {
-        Domain { len: self.len(), device: self.device.map(|slice| slice.device.clone()) }
-    }
-
-    /// The elements from `start` on.
-    pub(in crate::algo) fn skip(self, start: usize) -> Self {
+    pub(in crate::algo) fn part(self, range: Range<usize>) -> Self {
         match self.device {
-            Some(slice) => Self::on_device(slice.part(start..)),
-            None => Self { host: &self.host[start..], device: None },
+            Some(slice) => Self::on_device(slice.part(range)),
+            None => Self { host: &self.host[range], device: None },
         }
     }
 
     pub(in crate::algo) fn open(self) -> Sequence<Self> {
-        Sequence { domain: self.domain(), at: self }
+        let (len, device) = self.place();
+        Sequence { domain: Domain { len, device: device.cloned() }, at: self }
     }
 
     pub(in crate::algo) fn pointer(&self, source: &mut Source) -> Hole {
-        let slice = self.device.expect("all arguments are in one place");
-        source.buffer::<T>(slice.buffer.map_or(ptr::null(), ptr::from_ref).cast(), slice.start)
+        // The host describes ops only to learn about them.
+        self.device.map_or(Hole::Empty, |slice| slice.pointer(Parameter::Buffer, source))
     }
 
     fn describe_read(&self, source: &mut Source) -> Hole {
@@ -76,16 +73,47 @@ impl<'a, T: Datatype, H> Stored<'a, T, H> {
     }
 }
 
-impl<T: Datatype> Cells<'_, T> {
-    /// Lends `work` as many cells in the same place, whose values mean nothing.
-    pub(in crate::algo) fn with_spare<R>(
-        self,
+impl<'a, T: Datatype> Cells<'a, T> {
+    pub(in crate::algo) fn on_host(slice: &'a mut [T]) -> Self {
+        Self { host: Cell::from_mut(slice).as_slice_of_cells(), device: None }
+    }
+
+    pub(in crate::algo) fn get(self, index: usize) -> Result<T> {
+        self.device.map_or_else(|| Ok(self.host[index].get()), |slice| slice.get(index))
+    }
+}
+
+impl<'a, T: Datatype> Sink<'a, T> for Cells<'a, T> {
+    fn place(&self) -> (usize, Option<&'a Device>) {
+        Stored::place(self)
+    }
+
+    fn cells(self) -> Option<Self> {
+        Some(self)
+    }
+}
+
+impl Domain {
+    /// Lends `work` a cell for each index. The values mean nothing, but the host needs one to start with.
+    pub(in crate::algo) fn with_spare<T: Datatype, R>(
+        &self,
+        like: impl At<T>,
         work: impl FnOnce(Cells<T>) -> Result<R>,
     ) -> Result<R> {
-        match self.device {
-            Some(slice) => work(Stored::on_device(Scratch::new(slice.device, slice.len())?.view())),
-            None => work(Stored { host: &Vec::from(self.host), device: None }),
+        match &self.device {
+            Some(device) => work(Stored::on_device(Scratch::new(device, self.len)?.view())),
+            None if self.len == 0 => work(Cells::on_host(&mut [])),
+            None => work(Cells::on_host(&mut vec![like.evaluate((0,))?; self.len])),
         }
+    }
+
+    /// Lends `work` cells that hold what `load` gives.
+    pub(in crate::algo) fn with_copy<T: Datatype, R>(
+        &self,
+        load: impl At<T>,
+        work: impl FnOnce(Cells<T>) -> Result<R>,
+    ) -> Result<R> {
+        self.with_spare(numbered(load), |copy| self.map(load, copy).and_then(|()| work(copy)))
     }
 }
 

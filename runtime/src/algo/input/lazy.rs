@@ -9,10 +9,10 @@ use crate::ops::{Function, Integer};
 use crate::{Datatype, Device, Result, op};
 
 /// An input that has been opened. An error waits here until an algorithm reads it.
-struct Lazy<F, Arguments>(Result<(Domain, F)>, PhantomData<Arguments>);
+pub(in crate::algo) struct Lazy<F, Arguments>(Result<(Domain, F)>, PhantomData<Arguments>);
 
 impl<F, A> Lazy<F, A> {
-    fn new(open: impl FnOnce() -> Result<(Domain, F)>) -> Self {
+    pub fn new(open: impl FnOnce() -> Result<(Domain, F)>) -> Self {
         Self(open(), PhantomData)
     }
 }

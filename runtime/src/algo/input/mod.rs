@@ -2,13 +2,12 @@
 
 pub(super) mod cells;
 pub(super) mod lazy;
-pub(super) mod storage;
-
-use std::ops::Range;
+mod ranges;
+mod storage;
 
 use crate::datatype::Sealed;
-use crate::error::{Result, ensure, error};
-use crate::ops::{Function, Integer};
+use crate::error::{Result, ensure};
+use crate::ops::Function;
 use crate::{Datatype, Device, DeviceSlice, op};
 use cells::Elements;
 use storage::Storage;
@@ -22,9 +21,10 @@ pub struct Host;
 /// | Input | Elements |
 /// |---|---|
 /// | `&vector`, a slice or a device slice | Those stored |
-/// | `a..b` | The integers, in any place |
+/// | `a..b`, `a..=b` | The integers, in any place |
+/// | A [`Region`](crate::Region) | Its coordinates, in any place |
 /// | `(x, y)`, up to 12 | Tuples of their elements, which an op takes as separate parameters |
-/// | [`map`](super::map), [`gather`](super::gather), [`reversed`](super::reversed), [`constant`](super::constant) | Computed as they are read, in the algorithm's own kernel |
+/// | [`map`](super::map), [`gather`](super::gather), [`reversed`](super::reversed), [`within`](super::within), [`constant`](super::constant) | Computed as they are read, in the algorithm's own kernel |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an input for an algorithm that runs on the `{Place}`",
     note = "pass `&vector`; all arguments must be on the host, or all on a device, and `algo::copy` moves data between them",
@@ -76,7 +76,7 @@ pub struct Sequence<F> {
 
 /// How many elements there are, and on which device, if they are bound to one.
 #[derive(Clone, Debug)]
-pub(super) struct Domain {
+pub struct Domain {
     pub len: usize,
     pub device: Option<Device>,
 }
@@ -139,24 +139,8 @@ impl<T: Datatype> Input<Device> for DeviceSlice<'_, T> {
     }
 }
 
-impl<T> Sealed for Range<T> {}
-
-impl<P, T: Integer> Input<P> for Range<T> {
-    type Item = T;
-    type Arguments = (T,);
-
-    fn open(self) -> Result<Sequence<impl At<T>>> {
-        let (start, len) = (self.start, (self.end.widen() - self.start.widen()).max(0));
-        let len =
-            isize::try_from(len).map_err(|_| error!(Length, "a range of {len} is too long"))?;
-        let from_index = crate::algo::engine::intrinsics::from_index::<T>();
-        let at = op!(|i: usize| start + from_index.call(i));
-        Ok(Sequence { domain: Domain { len: len as usize, device: None }, at })
-    }
-}
-
-macro_rules! zips {
-    ($(($first:ident: $First:ident, $($name:ident: $Type:ident),+))*) => {$(
+macro_rules! zip {
+    ($first:ident: $First:ident, $($name:ident: $Type:ident),+) => {
         impl<$First, $($Type),+> Sealed for ($First, $($Type),+) {}
 
         impl<P, $First: Input<P>, $($Type: Input<P>),+> Input<P> for ($First, $($Type),+) {
@@ -179,19 +163,7 @@ macro_rules! zips {
                 op!(|($first, $($name),+): Self| op.call($first, $($name),+))
             }
         }
-    )*};
+    };
 }
 
-zips! {
-    (a: A, b: B)
-    (a: A, b: B, c: C)
-    (a: A, b: B, c: C, d: D)
-    (a: A, b: B, c: C, d: D, e: E)
-    (a: A, b: B, c: C, d: D, e: E, f: F)
-    (a: A, b: B, c: C, d: D, e: E, f: F, g: G)
-    (a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H)
-    (a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I)
-    (a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I, j: J)
-    (a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I, j: J, k: K)
-    (a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H, i: I, j: J, k: K, l: L)
-}
+for_each_zip!(zip);

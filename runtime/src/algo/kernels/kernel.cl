@@ -15,11 +15,11 @@ typedef short i16;
 typedef int i32;
 typedef long i64;
 
-// As in fault.rs.
-enum { DIVISION_BY_ZERO = 1, DIVISION_OVERFLOW, BAD_INDEX, BAD_ARGUMENT, INCONSISTENT, CUT_SHORT };
+// As in fault.rs and report.rs.
+enum { DIVISION_BY_ZERO = 1, DIVISION_OVERFLOW, BAD_INDEX, BAD_ARGUMENT, INCONSISTENT, CUT_SHORT, ASSERTION };
 typedef struct {
-    u32 cause;
-    u64 index, len;
+    u32 cause, site;
+    u64 index, len, element;
 } Fault;
 
 #ifndef FUNCTION
@@ -30,6 +30,7 @@ typedef struct {
 #define ENTRY_POINT kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 #define GLOBAL global
 #define SHARED local
+#define RESTRICT restrict
 #define LITERAL(type) (type)
 #define ZERO(type) ((type){0})
 #define TEMPORARY(type) ZERO(type)
@@ -54,7 +55,11 @@ typedef struct {
 #define LEAVE if (CUTS_LOOPS) check_loops(fault, report); report_fault(fault, report);
 
 // After a fault, each op of that work-item returns early, with zeros.
-#define STOP_AT_FAULT if (fault->cause) return result;
+#define STOP_AT(here) \
+    if (fault->cause) { \
+        fault->site = fault->site ? fault->site : here; \
+        return result; \
+    }
 
 // The function or macro of that name for a type.
 #define OF(name, type) JOIN(name##_, type)
@@ -86,7 +91,7 @@ FUNCTION void require(Fault *fault, bool condition) {
 }
 
 FUNCTION void check_index(Fault *fault, u64 index, u64 len) {
-    if (index >= len && !fault->cause) *fault = LITERAL(Fault){BAD_INDEX, index, len};
+    if (__builtin_expect(index >= len, 0) && !fault->cause) *fault = LITERAL(Fault){BAD_INDEX, 0, index, len};
 }
 
 // Once the driver has cut one loop short, it cuts each after its first round.
@@ -98,6 +103,8 @@ FUNCTION void check_loops(Fault *fault, GLOBAL Fault *report) {
 
 FUNCTION void report_fault(Fault *fault, GLOBAL Fault *report) {
     if (fault->cause && !atomic_cmpxchg(&report->cause, 0, fault->cause)) {
+        report->site = fault->site;
+        report->element = fault->element;
         report->index = fault->index;
         report->len = fault->len;
     }
@@ -111,6 +118,10 @@ typedef struct {
 
 #define WALK(start, end, closed) \
     LITERAL(Walk){closed ? start <= end : start < end, (u64)start, 1, (u64)end - (u64)start - !closed}
+
+// If both ends of a walk are in range, so is all of it, which a compiler tests before the loop.
+#define CHECK_COUNTER(walk, index, len) \
+    if (max(walk.first, walk.first + walk.last_round * walk.step) >= (len)) check_index(fault, index, len)
 
 FUNCTION void walk_back(Walk *walk) {
     walk->first += walk->last_round * walk->step;

@@ -6,6 +6,7 @@
 #define PAIR(type, first, second) [&] { type pair; pair.field_0 = first; pair.field_1 = second; return pair; }()
 #define GLOBAL
 #define SHARED __shared__
+#define RESTRICT __restrict__
 #define LITERAL(type) type
 #define ZERO(type) type{}
 #define TEMPORARY(type) const_cast<type &>(static_cast<const type &>(type{}))
@@ -43,6 +44,7 @@ typedef unsigned long ulong;
 #define get_num_groups(axis) ((ulong)gridDim.x)
 #define barrier(fence) __syncthreads()
 #define atomic_inc(place) atomicAdd(place, 1U)
+#define atomic_add atomicAdd
 #define atomic_cmpxchg(place, expected, value) atomicCAS(place, (uint)(expected), value)
 #define prefetch(pointer, count)
 

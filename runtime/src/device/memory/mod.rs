@@ -2,6 +2,7 @@
 
 mod scratch;
 mod slice;
+mod table;
 mod transfer;
 mod vec;
 

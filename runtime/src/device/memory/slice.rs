@@ -106,6 +106,16 @@ macro_rules! shared_methods {
                 Ok(self.view().element(index)?.download()?[0])
             }
 
+            /// Like `get`, for the first element, if there is one.
+            pub fn first(&self) -> Result<Option<T>> {
+                (!self.is_empty()).then(|| self.get(0)).transpose()
+            }
+
+            /// Like `get`, for the last element, if there is one.
+            pub fn last(&self) -> Result<Option<T>> {
+                self.len().checked_sub(1).map(|last| self.get(last)).transpose()
+            }
+
             /// Waits for earlier launches, and copies the elements to the host.
             pub fn to_vec(&self) -> Result<Vec<T>> {
                 self.view().download()
@@ -172,6 +182,13 @@ macro_rules! exclusive_methods {
             /// Overwrites the elements with as many from the host.
             pub fn copy_from_slice(&mut self, values: &[T]) -> Result<()> {
                 self.slice_mut(..).upload(values)
+            }
+
+            /// Exchanges two elements.
+            pub fn swap(&mut self, one: usize, other: usize) -> Result<()> {
+                let (value, _) = (self.get(one)?, self.view().element(other)?);
+                self.slice_mut(..).shift(other, one, 1)?;
+                self.set(other, value)
             }
 
             /// Some of the elements, to write.

@@ -1,6 +1,7 @@
 //! A growable array in a device's memory.
 
 use std::marker::PhantomData;
+use std::ops::RangeBounds;
 
 use super::transfer::piece_len;
 use crate::Datatype;
@@ -52,8 +53,13 @@ impl<T: Datatype> DeviceVec<T> {
 
     /// A copy, made within the device.
     pub fn try_clone(&self) -> Result<Self> {
-        let mut copy = Self::new(&self.device);
-        copy.append_with(self.len, |room| room.copy_to(0, self.view())).map(|()| copy)
+        Self::from_device(self)
+    }
+
+    /// A copy of a vector or a slice, made within its device.
+    pub fn from_device(values: &impl Global<Element = T>) -> Result<Self> {
+        let mut copy = Self::new(values.view().device);
+        copy.extend_from_device(values).map(|()| copy)
     }
 
     /// How many elements fit without a new allocation.
@@ -82,7 +88,7 @@ impl<T: Datatype> DeviceVec<T> {
     }
 
     /// Adds `count` elements, all of which `write` must set.
-    fn append_with(
+    pub(crate) fn append_with(
         &mut self,
         count: usize,
         write: impl FnOnce(&mut DeviceSliceMut<T>) -> Result<()>,
@@ -138,9 +144,77 @@ impl<T: Datatype> DeviceVec<T> {
         self.append_with(values.len(), |room| room.upload(values))
     }
 
+    /// Adds the elements of a vector or a slice of the same device at the end.
+    pub fn extend_from_device(&mut self, values: &impl Global<Element = T>) -> Result<()> {
+        let values = values.view();
+        self.device.check_owns(values.device).map_err(|it| it.context("the vector to copy"))?;
+        self.append_with(values.len, |room| room.copy_to(0, values))
+    }
+
+    /// Adds a copy of some of its own elements at the end.
+    ///
+    /// # Panics
+    ///
+    /// If the range is out of bounds.
+    #[track_caller]
+    pub fn extend_from_within(&mut self, range: impl RangeBounds<usize>) -> Result<()> {
+        let DeviceSlice { start, len, .. } = self.slice(range);
+        self.append_with(len, |room| {
+            let all = DeviceSlice::whole(room.0.device, room.0.buffer, start + len);
+            room.copy_to(0, all.part(start..))
+        })
+    }
+
+    /// Moves all elements of another vector of the same device to the end.
+    pub fn append(&mut self, other: &mut Self) -> Result<()> {
+        self.extend_from_device(other).map(|()| other.clear())
+    }
+
+    /// Takes off the elements from `index` on.
+    pub fn split_off(&mut self, index: usize) -> Result<Self> {
+        self.check_place(index)?;
+        Self::from_device(&self.slice(index..)).inspect(|_| self.truncate(index))
+    }
+
+    /// Takes out some elements, and moves down those after them.
+    ///
+    /// # Panics
+    ///
+    /// If the range is out of bounds.
+    #[track_caller]
+    pub fn drain(&mut self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let taken = self.slice(range);
+        let (start, end, len, taken) =
+            (taken.start, taken.start + taken.len, self.len, Self::from_device(&taken)?);
+        self.slice_mut(..).shift(end, start, len - end)?;
+        self.len -= taken.len;
+        Ok(taken)
+    }
+
+    /// Takes out the element at `index`, and puts the last in its place.
+    pub fn swap_remove(&mut self, index: usize) -> Result<T> {
+        let (value, last) = (self.get(index)?, self.len.saturating_sub(1));
+        self.slice_mut(..).shift(last, index, 1)?;
+        self.len = last;
+        Ok(value)
+    }
+
+    /// Gives back the room that no element takes.
+    pub fn shrink_to_fit(&mut self) -> Result<()> {
+        if self.capacity > self.len {
+            *self = self.try_clone()?;
+        }
+        Ok(())
+    }
+
+    fn check_place(&self, index: usize) -> Result<()> {
+        ensure!(index <= self.len, Length, "index {index} is out of range for length {}", self.len);
+        Ok(())
+    }
+
     /// Puts `value` at `index`, and moves up the elements from there on.
     pub fn insert(&mut self, index: usize, value: T) -> Result<()> {
-        ensure!(index <= self.len, Length, "index {index} is out of range for length {}", self.len);
+        self.check_place(index)?;
         let len = self.len;
         self.push(value)?;
         let shifted = self.slice_mut(..).shift(index, index + 1, len - index);

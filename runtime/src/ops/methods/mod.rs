@@ -11,12 +11,12 @@
 #[macro_use]
 mod rows;
 
-use std::ops::Neg;
-
 use super::Function;
-use super::arithmetic::{Float, Integer, Number, Operator};
+use super::arithmetic::{self, Float, Integer, Number, Operation};
+use super::calls::{HasFunction, Unchanged, id};
 use super::fault::{Cause, Fault};
 use super::source::{Hole, Source};
+use super::typing::Scalar;
 use crate::Datatype;
 use crate::datatype::Sealed;
 
@@ -33,7 +33,7 @@ methods! {
     trait NumberMethods: Number [i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64] {
         min(a, b: T) -> T { "b < a || a != a ? b : a" };
         max(a, b: T) -> T { "b > a || a != a ? b : a" };
-        abs(a) -> T where Neg { "OF(magnitude, Self)(a)" } => a.operate(Operator::Abs, a);
+        abs(a) -> T where arithmetic::Signed { "OF(magnitude, Self)(a)" } => a.operate(Operation::Abs, a);
         clamp(a, b: T, c: T) -> T { "require(fault, b <= c), a < b ? b : a > c ? c : a" }, after require(b <= c);
         div_euclid(a, b: T) -> T {
             "OF(quotient, Self)(fault, a, b) - (OF(rem, Self)(fault, a, b) < 0 ? b > 0 ? 1 : -1 : 0)"
@@ -43,7 +43,7 @@ methods! {
         }, after a.check_divisor(b);
     }
 
-    "Signed numbers", else "an op needs a signed number here, not `{Self}`":
+    "Signed numbers":
     trait SignedMethods: SignedMethods<T> [i8, i16, i32, i64, isize, f32, f64] {
         signum(a) -> T { "a != a || !a && !IS_FLOAT(Self) ? a : OF(total_order, Self)(a, 0) < 0 ? -1 : 1" };
     }
@@ -85,7 +85,7 @@ methods! {
         reverse_bits(a) -> T { "OF(reversed, Self)(a, 1)" };
     }
 
-    "Signed integers", else "an op needs a signed integer here, not `{Self}`":
+    "Signed integers":
     trait SignedIntegerMethods: SignedIntegerMethods<T> [i8, i16, i32, i64, isize] {
         unsigned_abs(a) -> Unsigned<T> { "OF(magnitude, Self)(a)" };
         wrapping_abs(a) -> T { "OF(magnitude, Self)(a)" };
@@ -94,7 +94,7 @@ methods! {
         cast_unsigned(a) -> Unsigned<T> { "a" };
     }
 
-    "Unsigned integers", else "an op needs an unsigned integer here, not `{Self}`":
+    "Unsigned integers":
     trait UnsignedIntegerMethods: UnsignedIntegerMethods<T> [u8, u16, u32, u64, usize] {
         is_power_of_two(a) -> bool { "popcount(a) == 1" };
         is_multiple_of(a, b: T) -> bool { "b ? a % b == 0 : a == 0" };
@@ -149,5 +149,38 @@ methods! {
         is_sign_positive(a) -> bool { "OF(total_order, Self)(a, 0) >= 0" };
         is_sign_negative(a) -> bool { "OF(total_order, Self)(a, 0) < 0" };
         total_cmp(a, b: T) -> i8 { "OF(total_order, Self)(a, b)" } => a.total_cmp(&b) as i8;
+    }
+}
+
+/// The op of a conversion between scalars, which is a cast on a device.
+fn conversion<T: Datatype, U: Datatype>(
+    on_host: impl Fn(U) -> T + Copy,
+) -> impl Function<(U,), Output = T> {
+    let on_device = |source: &mut Source| {
+        let holes =
+            [Hole::Type(T::LAYOUT), Hole::Type(U::LAYOUT), Hole::Cast(U::LAYOUT, T::LAYOUT)];
+        source.function("_0 NAME(CONTEXT, _1 a) { return _2(a); }", &holes)
+    };
+    // SAFETY: the text has the closure's signature, and touches no memory.
+    unsafe { super::typing::op(move |(it,)| Ok(on_host(it)), on_device) }
+}
+
+// SAFETY: the op is a sealed one.
+unsafe impl<T: Scalar + From<U>, U: Scalar> HasFunction<{ id("from") }, (U,)> for T {
+    type Returned = T;
+    type Receiver = Unchanged;
+
+    fn op() -> impl Function<(U,), Output = T> {
+        conversion(T::from)
+    }
+}
+
+// SAFETY: the op is a sealed one.
+unsafe impl<T: Float> HasFunction<{ id("from_f64") }, (f64,)> for T {
+    type Returned = T;
+    type Receiver = Unchanged;
+
+    fn op() -> impl Function<(f64,), Output = T> {
+        conversion(T::from_float)
     }
 }

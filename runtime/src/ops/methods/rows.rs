@@ -42,25 +42,32 @@ macro_rules! implement {
 
 /// Makes each method an op.
 macro_rules! declare {
-    ($trait:ident, $class:path, $($message:literal)? {$(
+    ($trait:ident, $class:path, {$(
         $name:ident($a:ident $(, $argument:ident: $of:ty)*) -> $output:ty $(where $bound:path)?
         { $c:literal } $(, after $check:expr)? $(=> $host:expr)?;
     )*}) => {
-        $(#[diagnostic::on_unimplemented(message = $message)])?
         pub(crate) trait $trait<T: Number> {
             $(fn $name($a: T $(, $argument: $of)*) -> Result<$output, Fault>;)*
         }
 
         $(
-            #[doc(hidden)]
             #[derive(Clone, Copy, Debug)]
-            pub struct $name;
+            struct $name;
 
             impl Sealed for $name {}
 
-            impl $name {
-                pub fn may_fail(self) -> bool {
-                    !concat!($(stringify!($check))?).is_empty()
+            // SAFETY: the op is a sealed one.
+            unsafe impl<T: Number + $class $(+ $bound)?> HasFunction<{ id(stringify!($name)) }, (T, $($of,)*)> for T {
+                type Returned = $output;
+                type Receiver = Unchanged;
+
+                #[inline(always)]
+                fn op() -> impl Function<(T, $($of,)*), Output = $output> {
+                    $name
+                }
+
+                fn never_fails(arguments: impl Fn(T) -> (T, $($of,)*)) -> bool {
+                    arithmetic::extremes().into_iter().all(|it| $name.evaluate(arguments(it)).is_ok())
                 }
             }
 
@@ -73,6 +80,7 @@ macro_rules! declare {
                 }
 
                 fn describe(&self, source: &mut Source) -> Hole {
+                    source.may_fault |= !concat!($(stringify!($check))?).is_empty();
                     let text = concat!(head!($a $($argument)*), " { return ", $c, "; }");
                     source.function(text, &[<$output>::LAYOUT, T::LAYOUT $(, <$of>::LAYOUT)*].map(Hole::Type))
                 }
@@ -89,7 +97,7 @@ macro_rules! names {
 }
 
 macro_rules! methods {
-    ($($title:literal $(, else $message:literal)?: trait $trait:ident: $class:path [$($type:ty),*] $rows:tt)*) => {
+    ($($title:literal: trait $trait:ident: $class:path [$($type:ty),*] $rows:tt)*) => {
         /// The methods of numbers that an [`op!`](crate::op) may call.
         ///
         /// | Of | Methods |
@@ -99,7 +107,7 @@ macro_rules! methods {
             use super::*;
 
             $(
-                declare!($trait, $class, $($message)? $rows);
+                declare!($trait, $class, $rows);
                 $(implement!($trait for $type $rows);)*
             )*
         }

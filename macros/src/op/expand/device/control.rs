@@ -2,12 +2,15 @@
 //!
 //! Each `goto` only leaves blocks, since C++ lets none cross a declaration.
 
-use quote::format_ident;
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Lifetime, RangeLimits};
 
-use super::Writer;
-use crate::op::model::{Arm, Block, Expr, Items, Jump, Repetition, Statement, Value};
+use super::values::known;
+use super::{Writer, optional};
+use crate::op::model::{
+    Arm, Block, Expr, Items, Jump, Pattern, Repetition, Statement, Value, Variable,
+};
 
 /// What a `break` or `continue` can leave.
 #[derive(Clone)]
@@ -54,6 +57,10 @@ impl Writer {
                     new = self.operate(operator, left, Some(right), place.slot, *span);
                 }
                 emit!(self, "{target} = {new};");
+            }
+            Expr::Panic { message, span } => {
+                emit!(self, "fail(fault, ASSERTION);");
+                self.stop_if(quote!(true), *span, message);
             }
         }
     }
@@ -111,8 +118,13 @@ impl Writer {
     fn repeat(&mut self, this: Loop, repetition: &Repetition, body: &Block) {
         let (name, mut between) = (this.name.clone(), String::new());
         let (mut entered, mut array) = ("1".to_owned(), None);
-        if let Repetition::For { items, .. } = repetition {
+        if let Repetition::For { items, pattern, .. } = repetition {
             array = self.walk(items, &name);
+            if let (Pattern::Variable(it @ Variable { mutability: None, .. }, _), None) =
+                (pattern, &array)
+            {
+                self.counters.insert(it.number, name.clone());
+            }
             entered = format!("{name}.any");
             between = format!("if ({name}_round++ == {name}.last_round) goto {name}_end;");
             emit!(self, "u64 {name}_round = 0;");
@@ -161,7 +173,10 @@ impl Writer {
                 self.walk(items, walk);
                 let by = self.value(step);
                 emit!(self, "walk_by(fault, &{walk}, {by});");
-                self.stop(step.span);
+                let known = optional(known(step));
+                let may_fail =
+                    generated!(step.span => ::hetero::__private::op::step_may_fail(#known));
+                self.stop_if(may_fail, step.span, "");
             }
         }
         None

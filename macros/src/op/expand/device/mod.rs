@@ -10,6 +10,7 @@ macro_rules! emit {
     }};
 }
 
+mod calls;
 mod control;
 mod patterns;
 mod values;
@@ -17,9 +18,10 @@ mod values;
 use std::collections::HashMap;
 
 use proc_macro2::{Span, TokenStream};
+use quote::quote;
 
-use super::runtime;
-use crate::op::model::{Function, Slot};
+use super::{runtime, site};
+use crate::op::model::{Function, Slot, Table};
 use control::Loop;
 
 /// Statements that add the function to `__hetero_source`, and end in its name.
@@ -39,9 +41,13 @@ pub fn description(function: &Function) -> TokenStream {
     emit!(writer, "return result;\n}}");
 
     let Writer { text, holes, variables, .. } = writer;
-    let parameters = function.captures.iter().map(|(capture, _)| capture.name("parameter"));
+    let impure =
+        function.is_impure.then(|| generated!(Span::call_site() => __hetero_source.impure();));
+    let values = function.captures.iter().map(|(capture, _)| capture.name("parameter"));
+    let parameters = values.chain(function.tables.iter().map(|(it, _)| it.capture.name("lent")));
     generated!(Span::call_site() =>
         #(let #parameters = <::hetero::__private::op::Captured as ::core::default::Default>::default();)*
+        #impure
         let __hetero_holes = [#(#holes),*];
         __hetero_source.function_with(#text, &__hetero_holes, &[#(#variables),*])
     )
@@ -57,6 +63,8 @@ struct Writer {
     /// The hole of each variable's type.
     variables: Vec<usize>,
     loops: Vec<Loop>,
+    /// The `Walk` of each variable that only counts through a range.
+    counters: HashMap<usize, String>,
     names: usize,
 }
 
@@ -97,9 +105,20 @@ impl Writer {
         self.hole(generated!(span => __hetero_source.constant(#slot.tie(#tokens))))
     }
 
-    /// Returns if there is a fault.
-    fn stop(&mut self, span: Span) {
-        let stop = self.hole(generated!(span => __hetero_source.stop_if(true)));
+    /// Returns if there is a fault, for which the expression at `span` is to blame.
+    fn stop_if(&mut self, may_fail: TokenStream, span: Span, message: &str) {
+        let site = site(span, message);
+        let stop = self.hole(generated!(span => {
+            let __hetero_may_fail = #may_fail;
+            __hetero_source.stop_if(__hetero_may_fail, ::core::option::Option::Some(#site))
+        }));
+        emit!(self, "{stop}");
+    }
+
+    /// The same after a call. One of an op has a better site of its own.
+    fn stop_after_call(&mut self, span: Span, is_blamed: bool) {
+        let site = optional(is_blamed.then(|| site(span, "")));
+        let stop = self.hole(generated!(span => __hetero_source.stop_after_call(#site)));
         emit!(self, "{stop}");
     }
 
@@ -114,6 +133,19 @@ impl Writer {
         emit!(self, "{ty} {name} = {expression};");
         name
     }
+}
+
+fn optional(value: Option<TokenStream>) -> TokenStream {
+    value.map_or(
+        quote!(::core::option::Option::None),
+        |it| quote!(::core::option::Option::Some(#it)),
+    )
+}
+
+/// The holes of a table's elements and of its length.
+fn holes_of(table: Table, span: Span) -> TokenStream {
+    let parameter = table.capture.name("lent");
+    generated!(span => __hetero_source.table(&#parameter, &#table))
 }
 
 /// How the runtime names a field in C.

@@ -1,20 +1,45 @@
 //! Values and places in C. Each value becomes an expression that has no effects and never changes.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
 
-use super::{Writer, member};
-use crate::op::expand::{method, runtime};
-use crate::op::model::{Action, Kind, Operator, Place, Projection, Root, Slot, Step, Value};
+use super::{Writer, holes_of, member, optional};
+use crate::op::expand::runtime;
+use crate::op::model::{Action, Kind, Place, Projection, Root, Slot, Step, Value};
 
 /// An evaluated value and its type.
-type Operand<'a> = (&'a str, Slot);
+pub type Operand<'a> = (&'a str, Slot);
 
-/// Whether a constant is the same each time. A field may lie behind the user's own `Deref`.
-fn is_pure(constant: &TokenStream) -> bool {
+/// What a value is for all elements, if the host can tell.
+pub fn known(&Value { ref kind, slot, span }: &Value) -> Option<TokenStream> {
     use syn::{Expr, ExprUnary, UnOp};
-    let constant = syn::parse2(constant.clone());
-    !matches!(constant, Ok(Expr::Field(_) | Expr::Unary(ExprUnary { op: UnOp::Deref(_), .. })))
+    match kind {
+        // A field may lie behind the user's own `Deref`, and differ each time.
+        Kind::Constant(tokens) => match syn::parse2(tokens.clone()) {
+            Ok(Expr::Field(_) | Expr::Unary(ExprUnary { op: UnOp::Deref(_), .. })) => None,
+            _ => Some(generated!(span => #slot.tie(#tokens))),
+        },
+        Kind::Read(place)
+            if let (Root::Capture(it), []) = (&place.root, &place.projections[..]) =>
+        {
+            Some(generated!(span => #it))
+        }
+        _ => None,
+    }
+}
+
+/// The variable that an index is, or is cast from.
+fn counter(index: &Value) -> Option<usize> {
+    match &index.kind {
+        Kind::Chain(first, steps) if let [Step { action: Action::As(_), .. }] = steps[..] => {
+            Some(first).filter(|it| matches!(it.kind, Kind::Read(_))).and_then(|it| counter(it))
+        }
+        Kind::Read(place)
+            if let (Root::Variable(number, _), []) = (&place.root, &place.projections[..]) =>
+        {
+            Some(*number)
+        }
+        _ => None,
+    }
 }
 
 impl Writer {
@@ -37,10 +62,22 @@ impl Writer {
                     .fold(first, |(left, of), step| (self.step((&left, of), step), step.slot))
                     .0
             }
-            Kind::Call(callee, arguments) => {
-                let result = self.call(callee, None, arguments, slot, span);
-                emit!(self, "STOP_AT_FAULT");
-                result
+            Kind::Count(table) => {
+                let holes = holes_of(*table, span);
+                let len = self.hole(generated!(span => #holes[1]));
+                self.temporary(&len, slot, span)
+            }
+            Kind::Call(callee, tuple, arguments) => {
+                self.call(callee, *tuple, arguments, slot, span)
+            }
+            Kind::Associated(_, function, arguments) => {
+                let passed = self.passed(arguments);
+                self.associated(function, &passed, slot)
+            }
+            Kind::Update(receiver, method, arguments) => {
+                let place = self.place(receiver);
+                let before = self.temporary(&place, receiver.slot, span);
+                self.method(method, [&before, &place], arguments, slot)
             }
             Kind::Tuple(parts) => {
                 let parts = parts.iter().enumerate().map(|(at, part)| (member(&at.into()), part));
@@ -85,15 +122,9 @@ impl Writer {
                 emit!(self, "{result} = {right};\n}}");
                 result
             }
-            Action::Method(name, rest) => {
-                let method = method(name);
-                let result = self.call(&method, Some(left), rest, slot, span);
-                let stop =
-                    self.hole(generated!(span => __hetero_source.stop_if(#method.may_fail())));
-                emit!(self, "{stop}");
-                result
-            }
-            Action::As(_) | Action::Convert => {
+            Action::Method(method, rest) => self.method(method, [value, ""], rest, slot),
+            Action::Convert(from) => self.associated(from, &format!(", {value}"), slot),
+            Action::As(_) => {
                 let cast = self.hole(generated!(span => #from.cast_to(#slot)));
                 self.temporary(&format!("{cast}({value})"), slot, span)
             }
@@ -102,52 +133,6 @@ impl Writer {
                 self.temporary(&format!("OF(from_bits, {ty})({value})"), slot, span)
             }
         }
-    }
-
-    pub(super) fn operate(
-        &mut self,
-        operator: Operator,
-        (left, operand): Operand,
-        right: Option<(&str, &Value)>,
-        slot: Slot,
-        span: Span,
-    ) -> String {
-        let ty = self.type_of(operand, span);
-        let rest = right.map(|(right, _)| format!(", {right}")).unwrap_or_default();
-        let call = format!("OF({}, {ty})(fault, {left}{rest})", operator.0);
-        let result = self.temporary(&call, slot, span);
-        if let Some((_, divisor)) = right.filter(|_| operator.divides()) {
-            let known = match &divisor.kind {
-                Kind::Constant(tokens) if is_pure(tokens) => {
-                    quote!(::core::option::Option::Some(#tokens))
-                }
-                _ => quote!(::core::option::Option::None),
-            };
-            let stop = generated!(span => __hetero_source.stop_if(#slot.division_may_fail(#known)));
-            let stop = self.hole(stop);
-            emit!(self, "{stop}");
-        }
-        result
-    }
-
-    fn call(
-        &mut self,
-        op: &impl ToTokens,
-        receiver: Option<Operand>,
-        arguments: &[Value],
-        slot: Slot,
-        span: Span,
-    ) -> String {
-        let receiver = receiver.map(|(value, slot)| (format!(", {value}"), slot));
-        let arguments = arguments.iter().map(|it| (format!(", {}", self.value(it)), it.slot));
-        let (passed, slots): (String, Vec<_>) = receiver.into_iter().chain(arguments).unzip();
-        let [describe, types] = ["describe", "Slot"].map(|name| runtime(name, span));
-        let function = self.hole(generated!(span => #describe(
-            &#op,
-            __hetero_source,
-            if false { #types::of((#(#slots.imagine(),)*)) } else { #types::new() },
-        )));
-        self.temporary(&format!("{function}(PASS{passed})"), slot, span)
     }
 
     /// A tuple, array or struct, which starts as `rest` or as zeros.
@@ -184,18 +169,49 @@ impl Writer {
                 self.hole(generated!(span => __hetero_source.constant(#tokens)))
             }
             Root::Temporary(value) => self.value(value),
+            Root::Element(table, index, _) => {
+                let (holes, may_fail) = (holes_of(*table, span), runtime("look_up_may_fail", span));
+                let [elements, len] =
+                    [0_usize, 1].map(|at| self.hole(generated!(span => #holes[#at])));
+                let index =
+                    self.index(index, &len, |it| generated!(span => #may_fail(#holes, #it)), span);
+                format!("{elements}[{index}]")
+            }
         };
         for projection in &place.projections {
             named = match projection {
                 Projection::Field(name) => named + &member(name),
                 Projection::Index { array, index, .. } => {
-                    let (index, len) = (self.value(index), self.len_of(*array, span));
-                    emit!(self, "check_index(fault, {index}, {len});");
-                    self.stop(span);
-                    format!("{}.at[{index}]", self.part(&named, *array, span))
+                    let (len, may_fail) =
+                        (self.len_of(*array, span), runtime("index_may_fail", span));
+                    let index = self.index(
+                        index,
+                        &len,
+                        |it| generated!(span => #may_fail(#array, #it)),
+                        span,
+                    );
+                    let ty = self.type_of(*array, span);
+                    format!("{}.OF(elements, {ty})[{index}]", self.part(&named, *array, span))
                 }
             };
         }
         self.part(&named, place.slot, span)
+    }
+
+    /// Evaluates and checks an index. `may_fail` gets it if it is known.
+    fn index(
+        &mut self,
+        index: &Value,
+        len: &str,
+        may_fail: impl FnOnce(TokenStream) -> TokenStream,
+        span: Span,
+    ) -> String {
+        let value = self.value(index);
+        match counter(index).and_then(|it| self.counters.get(&it)) {
+            Some(walk) => emit!(self, "CHECK_COUNTER({walk}, {value}, {len});"),
+            None => emit!(self, "check_index(fault, {value}, {len});"),
+        }
+        self.stop_if(may_fail(optional(known(index))), span, "");
+        value
     }
 }

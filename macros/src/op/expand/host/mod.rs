@@ -8,7 +8,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::Type;
 
-use super::{own_name, runtime};
+use super::{own_name, runtime, site};
 use crate::op::model::{Arm, Block, Expr, Function, Items, Jump, Repetition, Statement};
 use patterns::{bind, declare, pattern};
 use values::{apply, place, value};
@@ -42,6 +42,17 @@ fn or_fail(outcome: TokenStream, span: Span) -> TokenStream {
     generated!(span => match #outcome {
         ::core::result::Result::Ok(__hetero_value) => __hetero_value,
         ::core::result::Result::Err(__hetero_fault) => break '__hetero_failed __hetero_fault,
+    })
+}
+
+/// The same, and blames the expression at `span`.
+fn or_fail_here(outcome: TokenStream, span: Span) -> TokenStream {
+    let site = site(span, "");
+    generated!(span => match #outcome {
+        ::core::result::Result::Ok(__hetero_value) => __hetero_value,
+        ::core::result::Result::Err(__hetero_fault) => {
+            break '__hetero_failed ::hetero::__private::op::Fault::at(__hetero_fault, #site)
+        }
     })
 }
 
@@ -82,10 +93,14 @@ fn expr(checked: &Expr) -> TokenStream {
             let (slot, (setup, target), right) = (target.slot, place(target), value(right));
             let name = own_name("right", 0).into_token_stream();
             let new = match operator {
-                Some(operator) => apply(*operator, &[target.clone(), name.clone()], *span),
+                Some(operator) => apply(*operator, &target, Some(name.clone()), *span),
                 None => name.clone(),
             };
             generated!(*span => { let #name = #right; #setup #target = #slot.tie(#new); })
+        }
+        Expr::Panic { message, span } => {
+            let site = site(*span, message);
+            generated!(*span => break '__hetero_failed ::hetero::__private::op::Fault::assertion(#site))
         }
     }
 }
@@ -146,7 +161,7 @@ fn iterator(items: &Items) -> TokenStream {
         }
         Items::StepBy(items, step) => {
             let (span, items, step) = (step.span, iterator(items), value(step));
-            let step = or_fail(generated!(span => ::hetero::__private::op::step(#step)), span);
+            let step = or_fail_here(generated!(span => ::hetero::__private::op::step(#step)), span);
             generated!(span => ::core::iter::Iterator::step_by(#items, #step))
         }
     }

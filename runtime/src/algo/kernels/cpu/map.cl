@@ -1,11 +1,40 @@
+// A compiler checks a stencil's indices once for all whole vectors, and then for each element that
+// is left. Interleaving would leave more of a short row.
+#ifdef WIDTH_OF_ROW
+#define AT(i) row, i
+#define INTERLEAVE _Pragma("clang loop interleave_count(1)")
+#else
+#define AT(i) i
+#define INTERLEAVE _Pragma("clang loop interleave_count(4)")
+#endif
+
+FUNCTION void walk(CONTEXT, u64 row, u64 i, u64 end) {
+    // To keep the details of a fault would slow the loop, so its element is computed again.
+    Fault *kept = fault;
+    INTERLEAVE for (; i < end; i++) {
+        Fault bare = {0};
+        fault = &bare;
+        T value = LOAD(PASS, AT(i));
+        if (__builtin_expect(bare.cause, 0)) break;
+        fault = kept;
+        STORE(PASS, AT(i), value);
+        // This lets the compiler drop the ops' own tests for an earlier fault.
+        if (__builtin_expect(fault->cause, 0)) return;
+    }
+#if LOAD_MAY_FAULT
+    fault = kept;
+    if (i < end) LOAD(PASS, AT(i));
+#endif
+}
+
 KERNEL(map) {
     ENTER
-    u64 part = get_group_id(0), end = PART_END(part);
-#pragma clang loop interleave_count(4)
-    for (u64 i = PART_START(part); i < end; i++) {
-        STORE(PASS, i, LOAD(PASS, i));
-        // This lets the compiler drop the ops' own tests for an earlier fault.
-        if (__builtin_expect(fault->cause, 0)) break;
-    }
+    u64 start = PART_START(get_group_id(0)), end = PART_END(get_group_id(0));
+#ifdef WIDTH_OF_ROW
+    for (u64 row = start / WIDTH_OF_ROW, first; (first = row * WIDTH_OF_ROW) < end && !fault->cause; row++)
+        walk(PASS, row, max(start, first) - first, min(end - first, (u64)WIDTH_OF_ROW));
+#else
+    walk(PASS, 0, start, end);
+#endif
     LEAVE
 }

@@ -1,10 +1,4 @@
-macro_rules! under {
-    ($condition:meta) => {
-        hetero::op!(|x: u32| { #[$condition] {} x }) //~ ERROR: must be outside
-    };
-}
-
 fn main() {
-    under!(cfg(any()));
-    hetero::op!(|x: u32| { #[r#cfg(any())] {} x }); //~ ERROR: must be outside
+    hetero::op!(|x: u32| [x, #[cfg(any())] x]); //~ ERROR: must be on a statement
+    hetero::op!(|x: u32| { #[cfg_attr(all(), cfg(any()))] {} x }); //~ ERROR: must be outside
 }

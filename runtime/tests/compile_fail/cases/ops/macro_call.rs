@@ -1,6 +1,6 @@
 fn main() {
     hetero::op!(|x: f32| {
-        println!("{x}"); //~ ERROR: a macro cannot run on a device
+        println!("{x}"); //~ ERROR: an op has no macros but
         x
     });
 }

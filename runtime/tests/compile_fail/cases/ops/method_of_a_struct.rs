@@ -8,5 +8,5 @@ impl Area {
 }
 
 fn main() {
-    hetero::op!(|it: Area| it.sqrt()); //~ ERROR: Area
+    hetero::op!(|it: Area| it.sqrt()); //~ ERROR: device_fn
 }

@@ -10,5 +10,5 @@ impl std::ops::Add for Metres {
 }
 
 fn main() {
-    hetero::op!(|a: Metres, b: Metres| a + b); //~ ERROR: a device has no overloaded operators
+    hetero::op!(|a: Metres, b: Metres| a + b); //~ ERROR: device_fn
 }

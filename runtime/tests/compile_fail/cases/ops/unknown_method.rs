@@ -1,5 +1,5 @@
 fn main() {
     hetero::op!(|x: u32| {
-        x.checked_add(1) //~ ERROR: checked_add
+        x.checked_add(1) //~ ERROR: device_methods
     });
 }

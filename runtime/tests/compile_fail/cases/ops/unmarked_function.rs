@@ -3,5 +3,5 @@ fn square(x: f32) -> f32 {
 }
 
 fn main() {
-    hetero::op!(|x: f32| square(x)); //~ ERROR: square
+    hetero::op!(|x: f32| square(x)); //~ ERROR: /square.*is not marked `#\[hetero::device_fn\]`/
 }

@@ -1,0 +1,67 @@
+//! Vectors and slices as what an op borrows and indexes.
+
+use std::ptr;
+
+use super::{DeviceSlice, DeviceSliceMut, DeviceVec};
+use crate::datatype::Layout;
+use crate::error::error;
+use crate::ops::source::{Hole, Parameter, Source};
+use crate::ops::tables::{Lend, Table, ToTable, lend};
+use crate::{Datatype, Global};
+
+impl<T: Datatype> DeviceSlice<'_, T> {
+    /// Makes it a parameter of this `kind`.
+    pub(crate) fn pointer(
+        self,
+        kind: fn(&'static Layout, usize) -> Parameter,
+        source: &mut Source,
+    ) -> Hole {
+        source.buffer::<T>(kind, self.buffer.map_or(ptr::null(), ptr::from_ref).cast(), self.start)
+    }
+}
+
+impl<T: Datatype> Table for DeviceSlice<'_, T> {
+    type Element = T;
+
+    fn on_host(&self) -> &[T] {
+        &[]
+    }
+
+    fn count(&self) -> usize {
+        self.len
+    }
+
+    fn describe(&self, source: &mut Source) -> [Hole; 2] {
+        if source.device != self.device.id() {
+            source.refuse(error!(
+                InvalidInput,
+                "an op reads a vector of another `Device` ({}) than the one that it runs on\n\
+                 help: open a device once, and share or clone it",
+                self.device
+            ));
+        }
+        [self.pointer(Parameter::Table, source), source.value(&self.len)]
+    }
+}
+
+lend! {
+    'a,
+    DeviceVec<T> => DeviceSlice<'a, T>, |it| it.view();
+    DeviceSliceMut<'_, T> => DeviceSlice<'a, T>, |it| it.view();
+}
+
+impl<T: Datatype> Lend<'_> for DeviceSlice<'_, T> {
+    type Table = Self;
+
+    fn lend(&self) -> Self {
+        *self
+    }
+}
+
+impl<'a, T: Datatype> ToTable for &DeviceSlice<'a, T> {
+    type Table = DeviceSlice<'a, T>;
+
+    fn to_table(self) -> Self::Table {
+        *self
+    }
+}
