@@ -134,6 +134,16 @@ mod on_drivers {
     fn check(program: &str, arguments: &[&str], expected: &str) {
         let all =
             [Some(vec![]), drivers::intel("auto"), drivers::intel("emulated"), drivers::oclgrind()];
+        check_on(all, program, arguments, expected);
+    }
+
+    #[track_caller]
+    fn check_on(
+        all: impl IntoIterator<Item = Option<drivers::Variables>>,
+        program: &str,
+        arguments: &[&str],
+        expected: &str,
+    ) {
         for variables in all.into_iter().flatten() {
             let mut command = Command::new(program);
             // A program that comes from PoCL's cache shows no warnings.
@@ -161,7 +171,18 @@ mod on_drivers {
 
     #[test]
     fn safe_kernels() {
-        check(example!("safe_kernels"), &[], "pi is about 3.14");
+        check_on(
+            [Some(vec![]), drivers::intel("auto")],
+            example!("safe_kernels"),
+            &[],
+            "pi is about 3.14",
+        );
+    }
+
+    #[test]
+    #[ignore = "Oclgrind takes minutes to draw a million points, so `scripts/release-check` runs this"]
+    fn safe_kernels_under_oclgrind() {
+        check_on([drivers::oclgrind()], example!("safe_kernels"), &[], "pi is about 3.14");
     }
 
     #[test]

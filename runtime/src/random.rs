@@ -3,6 +3,11 @@
 //! The generator is that of Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1,
 //! 2, 3" (2011). It is not for cryptography.
 
+use crate::__private::op::{HasFunction, Source, Unchanged, id, op};
+use crate::Datatype;
+use crate::ops::Function;
+use crate::ops::source::Hole;
+
 /// One of 2^64 independent streams of numbers for a seed. Give each element a stream of its own.
 ///
 /// Integers and uniform floats are the same bits in every place. Normal values come from a
@@ -30,18 +35,47 @@ pub struct Random {
 /// The four words for a counter and a key.
 #[crate::device_fn]
 pub fn philox(counter: [u32; 4], key: [u32; 2]) -> [u32; 4] {
-    let (mut words, [mut first, mut second]) = (counter, key);
-    for _ in 0..10 {
-        let (p, q) = (0xd251_1f53 * words[0] as u64, 0xcd9e_8d57 * words[2] as u64);
-        words = [
-            (q >> 32) as u32 ^ words[1] ^ first,
-            q as u32,
-            (p >> 32) as u32 ^ words[3] ^ second,
-            p as u32,
-        ];
-        (first, second) = (first.wrapping_add(0x9e37_79b9), second.wrapping_add(0xbb67_ae85));
+    Philox::block(counter, key)
+}
+
+/// Its rounds are written in C too, which a simulator runs many times faster.
+struct Philox;
+
+// SAFETY: the op is a sealed one.
+unsafe impl HasFunction<{ id("block") }, ([u32; 4], [u32; 2])> for Philox {
+    type Returned = [u32; 4];
+    type Receiver = Unchanged;
+
+    #[inline]
+    fn op() -> impl Function<([u32; 4], [u32; 2]), Output = [u32; 4]> {
+        const TEXT: &str = "_0 NAME(CONTEXT, _0 counter, _1 key) {
+            u32 a = counter.at[0], b = counter.at[1], c = counter.at[2], d = counter.at[3], x = key.at[0], y = key.at[1];
+            u64 p, q;
+        #define ROUND(n) p = a * 0xd2511f53UL; q = c * 0xcd9e8d57UL; \\
+            a = (u32)(q >> 32) ^ b ^ (x + n * 0x9e3779b9U); c = (u32)(p >> 32) ^ d ^ (y + n * 0xbb67ae85U); b = q; d = p;
+            ROUND(0) ROUND(1) ROUND(2) ROUND(3) ROUND(4) ROUND(5) ROUND(6) ROUND(7) ROUND(8) ROUND(9)
+        #undef ROUND
+            counter.at[0] = a; counter.at[1] = b; counter.at[2] = c; counter.at[3] = d;
+            return counter;
+        }";
+        let on_device = |source: &mut Source| {
+            source.function(TEXT, &[<[u32; 4]>::LAYOUT, <[u32; 2]>::LAYOUT].map(Hole::Type))
+        };
+        // SAFETY: the text has the closure's signature, and touches no memory.
+        unsafe { op(|(counter, key)| Ok(Self::block(counter, key)), on_device) }
     }
-    words
+}
+
+impl Philox {
+    #[inline]
+    fn block(counter: [u32; 4], [x, y]: [u32; 2]) -> [u32; 4] {
+        (0..10_u32).fold(counter, |[a, b, c, d], round| {
+            let (p, q) = (0xd251_1f53 * u64::from(a), 0xcd9e_8d57 * u64::from(c));
+            let [x, y] = [(x, 0x9e37_79b9), (y, 0xbb67_ae85)]
+                .map(|(key, step)| key.wrapping_add(round.wrapping_mul(step)));
+            [(q >> 32) as u32 ^ b ^ x, q as u32, (p >> 32) as u32 ^ d ^ y, p as u32]
+        })
+    }
 }
 
 #[crate::device_fn]
@@ -66,7 +100,7 @@ impl Random {
             let (block, Self { seed, stream, .. }) = (self.position / 4, *self);
             let counter =
                 [block as u32, (block >> 32) as u32, stream as u32, (stream >> 32) as u32];
-            self.words = philox(counter, [seed as u32, (seed >> 32) as u32]);
+            self.words = Philox::block(counter, [seed as u32, (seed >> 32) as u32]);
         }
         let [next, b, c, d] = self.words;
         (self.words, self.position) = ([b, c, d, 0], self.position.wrapping_add(1));

@@ -32,7 +32,8 @@ fn the_tutorial_prints_what_it_says() {
     save("", &rust[0].replace("10.0, 1000", "10.0, 999"));
     hetero("run -n 1").fails_saying(&[printed[2].trim()]);
 
-    let (start, end) = (rust[0].find("    let (pulls").unwrap(), rust[0].find("    Ok(balls)").unwrap());
+    let (start, end) =
+        (rust[0].find("    let (pulls").unwrap(), rust[0].find("    Ok(balls)").unwrap());
     let in_c = [&rust[0][..start], rust[2], &rust[0][end..], rust[1], rust[3]].concat();
     save(kernel, &in_c);
     assert_eq!(hetero("run -n 3").succeeds(), printed[1]);

@@ -161,7 +161,11 @@ impl Twin {
             };
         }
         let closure = syn::parse2(quote!(|#(#patterns: #arguments),*| -> #returned #body))?;
-        let (op, changes_receiver) = (check::closure(&closure, &references)?, changed.is_some());
+        let (mut op, changes_receiver) =
+            (check::closure(&closure, &references)?, changed.is_some());
+        // A twin is made for each call, so even what it captures is looked up anew.
+        let places = op.captures.iter().map(|it| &it.1).chain(op.tables.iter().map(|it| &it.1));
+        op.is_impure |= { places }.any(|it| !matches!(check::bare(it), Expr::Path(_)));
         let (generics, replaces_body) = for_ops(outer, &signature.generics);
         Ok(Self {
             op,
@@ -250,7 +254,8 @@ struct Returns<'a> {
 impl Returns<'_> {
     fn with_receiver(&self, value: &impl ToTokens) -> Expr {
         let (Self { receiver, output, .. }, result) = (self, part(0));
-        let returned = if self.is_pair { quote!((#receiver, #result)) } else { quote!(#receiver) };
+        let returned =
+            if self.is_pair { quote!((*#receiver, #result)) } else { quote!(*#receiver) };
         parse_quote!({ let #result: #output = #value; #returned })
     }
 }

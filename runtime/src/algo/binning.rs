@@ -13,7 +13,7 @@ use super::output::{Open, Output, Sink};
 use super::ratio::Ratio;
 use super::scanning::{Runs, runs, within_runs};
 use super::sorting::with_records;
-use crate::datatype::{Scalar, Shape};
+use crate::datatype::{Scalar, Shape, Visitor, blank};
 use crate::error::{ensure, error};
 use crate::ops::arithmetic::Operation;
 use crate::ops::{Builtin, Function, Integer, Number, Reduction, Sum};
@@ -146,9 +146,8 @@ fn in_walks<T: Datatype, F: Function<(T, T), Output = T>>(
         let walk = combining(load, bins, count, op);
         return domain.with_len(1).walk(op!(|_: usize| walk.call(0, len, 0)));
     }
-    if F::NAMED == Some(Builtin::Sum) && T::LAYOUT.any_bits {
-        // SAFETY: any bits are a `T`.
-        return in_own_bins(domain, walks, load, unsafe { std::mem::zeroed() }, op, bins, op);
+    if F::NAMED == Some(Builtin::Sum) {
+        return in_own_bins(domain, walks, load, nothing(), op, bins, op);
     }
     // Other ops have no known identity, so a bin says whether it has a value yet.
     let flagged = op!(|i: usize| {
@@ -162,6 +161,28 @@ fn in_walks<T: Datatype, F: Function<(T, T), Output = T>>(
     });
     let combine = op!(|a: (bool, T), b: (bool, T)| if a.0 { (true, op.call(a.1, b.1)) } else { b });
     in_own_bins(domain, walks, flagged, (false, bins.get(0)?), combine, bins, add)
+}
+
+/// What changes no sum: zeros, which in floats are negative.
+fn nothing<T: Datatype>() -> T {
+    struct Negate(*mut u8);
+
+    impl Visitor for Negate {
+        fn field<T: Datatype>(&mut self, offset: usize) {
+            let at = self.0.wrapping_add(offset);
+            // SAFETY: the layout says that the value has this float there.
+            unsafe {
+                match T::LAYOUT.shape {
+                    Shape::Scalar(Scalar::F32) => at.cast::<f32>().write_unaligned(-0.0),
+                    Shape::Scalar(Scalar::F64) => at.cast::<f64>().write_unaligned(-0.0),
+                    _ => T::visit_fields(&mut Self(at)),
+                }
+            }
+        }
+    }
+    let mut zeros = blank::<T>();
+    Negate((&raw mut zeros).cast()).field::<T>(0);
+    zeros
 }
 
 /// Combines the elements from a start to an end into the `count` bins from a first one on.

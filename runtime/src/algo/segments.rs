@@ -138,14 +138,16 @@ fn with_offsets<P>(
     );
     let (len, to_index) = (domain.len, to_index());
     domain.with_len(own.len).with_copy(op!(|i: usize| to_index.call(at.call(i))), |offsets| {
-        // A fall wraps, and so seems longer than all elements.
         let length = op!(|i: usize| match offsets.call(i) {
-            offset if offset > len => usize::MAX,
+            offset if offset > len || offset < offsets.call(i.max(1) - 1) => usize::MAX,
             offset => offset - offsets.call(i.max(1) - 1),
         });
         let longest = offsets.domain().fold(None, length, Max)?.unwrap_or(0);
-        if longest > len {
-            let at = offsets.domain().position(op!(|i: usize| length.call(i) > len))?.unwrap_or(0);
+        if longest == usize::MAX {
+            let at = offsets
+                .domain()
+                .position(op!(|i: usize| length.call(i) == usize::MAX))?
+                .unwrap_or(0);
             let found = offsets.get(at)? as isize;
             return Err(error!(
                 InvalidInput,

@@ -72,6 +72,7 @@ pub(crate) struct Limits {
     pub compute_units: usize,
     /// Whether a work-item's loops end early after some tens of thousands of rounds.
     pub cuts_loops: bool,
+    pub is_simulated: bool,
     /// How deep branches may nest, if that is limited.
     pub nesting: Option<usize>,
 }

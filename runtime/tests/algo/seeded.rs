@@ -84,6 +84,23 @@ fn scatter_reduce() {
 }
 
 #[test]
+fn a_bin_that_gets_nothing_keeps_its_bits() {
+    let len = *lengths().last().unwrap();
+    let (ones, firsts) = (vec![1.0_f32; len], vec![0_u8; len]);
+    for (_, _, _, bins) in in_each_place!(a = ones, b = firsts, c = [0.0, -0.0] => algo::scatter_reduce(&*a, &*b, c, Sum))
+    {
+        assert_eq!(format!("{bins:?}"), format!("[{len}.0, -0.0]"));
+    }
+}
+
+#[test]
+fn falling_offsets_are_an_error_at_any_length() {
+    let failed =
+        algo::reduce_segments(algo::constant(1, usize::MAX), &[0, 900, 0], &mut [0; 2], 0, Sum);
+    assert!(failed.unwrap_err().to_string().contains("offset 2 is 0"));
+}
+
+#[test]
 fn histograms() {
     fn counted(
         values: impl Iterator<Item = i128>,

@@ -95,6 +95,14 @@ impl Checker {
     }
 
     pub(super) fn read(&mut self, expr: &Expr) -> Value {
+        if let Expr::Path(it) = expr
+            && self
+                .variable(&it.path)
+                .is_some_and(|it| it.mutability.is_some() && self.references.contains(&it.number))
+        {
+            self.errors
+                .add(expr, "an op has no references, so this would be a copy: write `*self`");
+        }
         match self.place(expr) {
             Place { root: Root::Constant(tokens), projections, slot, span }
                 if projections.is_empty() =>

@@ -36,11 +36,14 @@ fn standard_name(call: &Macro) -> Option<String> {
 }
 
 impl Checker {
-    /// What `matches!` or `contains` stands for.
+    /// What `matches!`, `cfg!` or `contains` stands for.
     pub(super) fn desugar(&mut self, expr: &Expr) -> Option<Expr> {
         let plain = match expr {
             Expr::Macro(it) if standard_name(&it.mac)? == "matches" => {
                 it.mac.parse_body_with(matches)
+            }
+            Expr::Macro(it) if standard_name(&it.mac)? == "cfg" => {
+                syn::parse2(quote!(const { #it }))
             }
             Expr::MethodCall(call) => syn::parse2(tested_range(call).map(contains)?),
             _ => return None,

@@ -179,13 +179,26 @@ fn is_literal(expr: &Expr) -> bool {
 fn is_plain_literal(expr: &Expr) -> bool {
     match bare(expr) {
         Expr::Lit(literal) => !matches!(literal.lit, Lit::Str(_) | Lit::ByteStr(_) | Lit::CStr(_)),
-        Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) && is_plain_literal(&unary.expr),
+        // The operator of anything but a number may be the user's own.
+        Expr::Unary(unary) => {
+            !matches!(unary.op, UnOp::Deref(_))
+                && is_plain_literal(&unary.expr)
+                && !has_constant(&unary.expr)
+        }
         Expr::Block(block) => {
             matches!(&block.block.stmts[..], [Stmt::Expr(only, None)] if is_plain_literal(only))
         }
         Expr::Const(_) => true,
-        Expr::Macro(it) => it.mac.path.is_ident("cfg"),
         _ => false,
+    }
+}
+
+fn has_constant(literal: &Expr) -> bool {
+    match bare(literal) {
+        Expr::Block(it) => {
+            matches!(&it.block.stmts[..], [Stmt::Expr(only, _)] if has_constant(only))
+        }
+        other => matches!(other, Expr::Const(_)),
     }
 }
 

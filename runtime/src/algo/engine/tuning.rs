@@ -131,6 +131,11 @@ impl Tuning {
             fewest_parts = fewest_parts.max(len.div_ceil(group << if group > 1 { 10 } else { 13 }));
             tuning.map_parts = len.div_ceil(group * items);
         }
+        if limits.is_simulated {
+            // Oclgrind keeps some kilobytes for each element until its group ends.
+            fewest_parts = fewest_parts.max(len >> 13);
+            tuning.map_parts = tuning.map_parts.max(fewest_parts);
+        }
         for parts in [&mut tuning.fold_parts, &mut tuning.scan_parts, &mut tuning.distribute_parts]
         {
             *parts = fewest_parts.max(*parts);

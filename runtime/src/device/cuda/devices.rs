@@ -79,6 +79,7 @@ fn query(driver: &Driver, version: Version, ordinal: c_int) -> Result<Candidate>
         largest_group: get(ThreadsPerBlock)?,
         compute_units: get(Multiprocessors)?,
         cuts_loops: false,
+        is_simulated: false,
         nesting: None,
     };
     let blocks = [get(GridX)?, get(GridY)?, get(GridZ)?];

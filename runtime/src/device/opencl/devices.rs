@@ -95,6 +95,7 @@ impl Candidate {
             largest_group: device.max_work_group_size()?,
             compute_units: device.max_compute_units()? as usize,
             cuts_loops: driver.cuts_loops(),
+            is_simulated: driver == Driver::Oclgrind,
             nesting: driver.nesting(),
         };
         let features = device.opencl_c_features().unwrap_or_default().into_iter().map(|it| {

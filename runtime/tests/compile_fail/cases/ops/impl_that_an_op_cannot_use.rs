@@ -14,6 +14,11 @@ impl It {
         self.0
     }
 
+    fn reset(&mut self) {
+        let alias = self; //~ ERROR: this would be a copy
+        alias.0 = 0.0;
+    }
+
     fn add_to(self, total: &mut f32) {} //~ ERROR: return what changes
 }
 
