@@ -108,6 +108,30 @@ mod on_ranks {
 
     #[test]
     #[cfg(feature = "opencl")]
+    fn blocks() {
+        let file = concat!(env!("CARGO_TARGET_TMPDIR"), "/blocks.npy");
+        let rolled =
+            (0..143_u64).flat_map(|at| ((at / 13 + 10) % 11 * 13 + (at + 12) % 13).to_le_bytes());
+        let rolled = Vec::from_iter(rolled);
+        for ranks in [1, 2, 6, 7] {
+            assert!(
+                output(example!("blocks"), ranks, &[file]).starts_with("[{\"rank 0\": [0, 0]}")
+            );
+            assert!(std::fs::read(file).unwrap()[128..] == rolled, "on {ranks} ranks");
+        }
+    }
+
+    #[test]
+    #[cfg(feature = "opencl")]
+    fn nas_mg() {
+        for ranks in [1, 3, 8] {
+            let printed = output(example!("nas-mg"), ranks, &["--class", "S"]);
+            assert!(printed.starts_with("L2 norm: 5.307707005"), "{printed}");
+        }
+    }
+
+    #[test]
+    #[cfg(feature = "opencl")]
     fn nas_cg() {
         for ranks in [1, 3] {
             let printed = output(example!("nas-cg"), ranks, &["--class", "S"]);

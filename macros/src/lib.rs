@@ -9,17 +9,20 @@ mod errors;
 mod kernels;
 mod located;
 mod op;
+mod reexport;
 
 use proc_macro::TokenStream;
+use reexport::Runtime;
 
 #[proc_macro_attribute]
 pub fn datatype(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    attribute(datatype::attribute, arguments, item)
+    attribute(|_, arguments, item| datatype::attribute(arguments, item), arguments, item)
 }
 
-#[proc_macro_derive(Datatype)]
+#[proc_macro_derive(Datatype, attributes(hetero))]
 pub fn derive_datatype(item: TokenStream) -> TokenStream {
-    finish(datatype::derive(item.into()))
+    let item = item.into();
+    finish(Runtime::of_derive(&item).and_then(|it| Ok(it.redirect(datatype::derive(item)?))))
 }
 
 #[proc_macro_derive(CloneFields)]
@@ -34,17 +37,17 @@ pub fn derive_copy_fields(item: TokenStream) -> TokenStream {
 
 #[proc_macro_attribute]
 pub fn main(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    attribute(entry::main, arguments, item)
+    attribute(|_, arguments, item| entry::main(arguments, item), arguments, item)
 }
 
 #[proc_macro_attribute]
 pub fn located(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    attribute(located::attribute, arguments, item)
+    attribute(|_, arguments, item| located::attribute(arguments, item), arguments, item)
 }
 
 #[proc_macro_attribute]
 pub fn test(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    attribute(entry::test, arguments, item)
+    attribute(|_, arguments, item| entry::test(arguments, item), arguments, item)
 }
 
 #[proc_macro]
@@ -54,7 +57,9 @@ pub fn op(closure: TokenStream) -> TokenStream {
         let errors = error.into_compile_error();
         quote::quote!({ #errors })
     };
-    op::op(closure.into()).unwrap_or_else(errors).into()
+    let expansion = Runtime::split(closure.into())
+        .and_then(|(it, closure)| Ok(it.redirect(op::op(&it, closure)?)));
+    expansion.unwrap_or_else(errors).into()
 }
 
 #[proc_macro_attribute]
@@ -82,11 +87,14 @@ fn finish(expansion: Expansion) -> TokenStream {
 
 /// On an error the item is kept, so that its uses give no further errors and editors keep working.
 fn attribute(
-    expand: fn(proc_macro2::TokenStream, proc_macro2::TokenStream) -> Expansion,
+    expand: fn(&Runtime, proc_macro2::TokenStream, proc_macro2::TokenStream) -> Expansion,
     arguments: TokenStream,
     item: TokenStream,
 ) -> TokenStream {
-    match expand(arguments.into(), item.clone().into()) {
+    let expand = |(runtime, arguments): (Runtime, _)| {
+        Ok(runtime.redirect(expand(&runtime, arguments, item.clone().into())?))
+    };
+    match Runtime::split(arguments.into()).and_then(expand) {
         Ok(expanded) => expanded.into(),
         Err(error) => TokenStream::from_iter([error.into_compile_error().into(), item]),
     }

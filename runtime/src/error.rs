@@ -1,7 +1,8 @@
 //! The one error type of the crate.
 
-use std::fmt;
-use std::panic::Location;
+use std::panic::{AssertUnwindSafe, Location};
+use std::sync::Arc;
+use std::{fmt, io};
 
 /// The result of a call into hetero.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -20,6 +21,8 @@ struct Details {
     /// The algorithm that the program called, and where.
     call: Option<(&'static str, &'static Location<'static>)>,
     message: String,
+    /// Nothing changes it, so a panic cannot leave it broken.
+    cause: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
 
 /// Where an error arose.
@@ -55,7 +58,13 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { kind, rank: None, call: None, message: message.to_string() }))
+        Self(Box::new(Details {
+            kind,
+            rank: None,
+            call: None,
+            message: message.to_string(),
+            cause: None,
+        }))
     }
 
     /// Puts what was being done in front of the message.
@@ -122,7 +131,20 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.cause.as_deref().map(|it| &it.0 as _)
+    }
+}
+
+/// Its kind is [`System`](ErrorKind::System), and its `source` is the `io::Error`.
+impl From<io::Error> for Error {
+    fn from(cause: io::Error) -> Self {
+        let mut error = Self::new(ErrorKind::System, &cause);
+        error.0.cause = Some(Arc::new(AssertUnwindSafe(cause)));
+        error
+    }
+}
 
 /// Makes an [`Error`] of the named kind from format arguments.
 macro_rules! error {

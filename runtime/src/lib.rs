@@ -8,10 +8,12 @@
 //! | run Rust closures over host and device vectors | [`op!`], [`algo`] |
 //!
 //! The features `mpi` and `opencl` are on by default, and `cuda` is not. Each works alone.
-//! `num-complex` makes complex numbers datatypes.
+//! `num-complex` makes complex numbers datatypes, and `serde` lets ranks send any value.
 //!
 //! The macros name this crate `::hetero`. If it is renamed in `Cargo.toml`, put
-//! `extern crate its_name as hetero;` in the crate root.
+//! `extern crate its_name as hetero;` in the crate root. If another crate re-exports it, give each
+//! macro its path: `#[datatype(crate = "library::hetero")]`, `op!(crate = "library::hetero", |x| ...)`,
+//! or `#[hetero(crate = "library::hetero")]` beside the derive.
 
 // Each feature alone leaves some of the shared code unused.
 #![cfg_attr(
@@ -30,6 +32,8 @@ pub mod algo;
 mod datatype;
 #[cfg(any(feature = "opencl", feature = "cuda"))]
 mod device;
+#[cfg(all(feature = "mpi", any(feature = "opencl", feature = "cuda")))]
+mod device_halo;
 mod error;
 mod host;
 #[cfg(feature = "mpi")]
@@ -41,7 +45,7 @@ mod region;
 mod testing;
 pub mod vector;
 
-pub use datatype::{Buffer, BufferMut, Datatype};
+pub use datatype::{Buffer, BufferMut, Datatype, Resizable};
 #[cfg(feature = "cuda")]
 pub use device::cuda::interop as cuda;
 #[cfg(feature = "opencl")]
@@ -208,6 +212,9 @@ mod manual {
     #[cfg(feature = "opencl")]
     #[doc = include_str!("../../docs/kernels.md")]
     mod kernels {}
+    #[cfg(all(feature = "mpi", feature = "opencl"))]
+    #[doc = include_str!("../../docs/grids.md")]
+    mod grids {}
     #[cfg(feature = "opencl")]
     #[doc = include_str!("../../docs/pipes.md")]
     mod pipes {}

@@ -81,6 +81,7 @@ pub fn all(contributor: bool) -> Vec<Finding> {
             ("libfabric", shared_library("libfabric.so.1"), Need::Libfabric),
             ("rusticl", shared_library("libRusticlOpenCL.so.1"), Need::Rusticl),
             ("g++", located("g++"), Need::CxxCompiler),
+            ("NumPy", numpy(), Need::NumPy),
         ];
         findings
             .extend(tools.map(|(name, it, need)| Finding::new(name, it, Verdict::Missing(need))));
@@ -193,4 +194,11 @@ pub fn compile(
     let finished = capture(compiler, LIMIT)?;
     ensure!(finished.code == Some(0), "`{name}` cannot build a program:\n{}", finished.stderr);
     Ok(program)
+}
+
+/// The system's own Python is the one that its packages are for.
+fn numpy() -> Result<String> {
+    let found = Command::new("/usr/bin/python3").args(["-c", "import numpy"]).output();
+    ensure!(found.is_ok_and(|it| it.status.success()), "/usr/bin/python3 cannot import it");
+    Ok("for /usr/bin/python3".into())
 }

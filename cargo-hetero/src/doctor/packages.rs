@@ -18,6 +18,7 @@ pub enum Need {
     Libfabric,
     Rusticl,
     CxxCompiler,
+    NumPy,
 }
 
 impl Need {
@@ -37,6 +38,7 @@ impl Need {
             Self::Libfabric => ["libfabric1", "libfabric", "libfabric", "libfabric"],
             Self::Rusticl => ["mesa-opencl-icd", "mesa-libOpenCL", "opencl-mesa", ""],
             Self::CxxCompiler => ["g++", "gcc-c++", "gcc", ""],
+            Self::NumPy => ["python3-numpy", "python3-numpy", "python-numpy", "numpy"],
         }
     }
 }

@@ -17,6 +17,11 @@ pub const TEMPLATES: &[Template] = &[
         features: &["mpi", "opencl"],
     },
     Template {
+        name: "heat",
+        about: "A heat solver in safe Rust, with halos, a checkpoint and a restart",
+        features: &["mpi", "opencl"],
+    },
+    Template {
         name: "mpi",
         about: "Nested structs and a persistent halo; needs no OpenCL",
         features: &["mpi"],

@@ -47,6 +47,16 @@ fn hybrid() {
 }
 
 #[test]
+fn heat() {
+    // Each run goes on from the checkpoint of the one before.
+    let parent = try_out("heat", &[1, 3, 4], None);
+    let project = parent.path().join("my-heat");
+    assert!(read(project.join("src/main.rs")).lines().count() < 80);
+    let printed = hetero(&project, "run -n 2").env("CARGO_TARGET_DIR", shared_target()).succeeds();
+    assert_says(&printed, &["after 400 steps"]);
+}
+
+#[test]
 fn mpi() {
     try_out("mpi", &[3], Some("opencl3"));
 }

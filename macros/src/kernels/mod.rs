@@ -16,18 +16,23 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Item, ItemMod};
 
+use crate::reexport::Runtime;
 use arguments::{Arguments, Language};
 use bind::imports::DefinitionRequest;
 use bind::{expand, shared};
 use inputs::Inputs;
 
-pub fn attribute(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+pub fn attribute(
+    runtime: &Runtime,
+    arguments: TokenStream,
+    item: TokenStream,
+) -> syn::Result<TokenStream> {
     let expected = |span| syn::Error::new(span, "expected a module with braces: `mod name {}`");
     let mut module: ItemMod = syn::parse2(item).map_err(|error| expected(error.span()))?;
     let Some((_, items)) = &mut module.content else { return Err(expected(module.ident.span())) };
     syn::parse2::<Arguments>(arguments.clone())?;
 
-    let request = DefinitionRequest::new(module.ident.clone(), arguments, items)?;
+    let request = DefinitionRequest::new(module.ident.clone(), quote!(#runtime #arguments), items)?;
     items.push(Item::Verbatim(request.start()));
     Ok(quote!(#module))
 }
@@ -38,7 +43,8 @@ pub fn resume(request: TokenStream) -> syn::Result<TokenStream> {
     if let Some(next) = request.ask_next() {
         return Ok(next);
     }
-    let arguments: Arguments = syn::parse2(request.arguments.clone())?;
+    let (runtime, arguments) = Runtime::split(request.arguments.clone())?;
+    let arguments: Arguments = syn::parse2(arguments)?;
     let shared = shared::declare(arguments.language, &request.definitions()?)?;
     let inputs = Inputs::gather(&arguments, &shared)?;
     let bindings = match arguments.language {
@@ -54,5 +60,5 @@ pub fn resume(request: TokenStream) -> syn::Result<TokenStream> {
             )));
         }
     };
-    Ok(expand::module_items(&request.module, &arguments, &bindings))
+    Ok(runtime.redirect(expand::module_items(&request.module, &arguments, &bindings)))
 }

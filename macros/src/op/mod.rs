@@ -15,16 +15,17 @@ use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{Error, Expr, Item};
 
+use crate::reexport::Runtime;
 use cfg::{Remover, Split};
 
-pub fn op(input: TokenStream) -> syn::Result<TokenStream> {
+pub fn op(runtime: &Runtime, input: TokenStream) -> syn::Result<TokenStream> {
     if let Some(Split { condition, with, without }) = cfg::split(&input, Remover::visit_expr_mut)? {
         let made = quote_spanned!(Span::mixed_site()=> __hetero_op);
         return Ok(quote!({
             #[cfg(#condition)]
-            let #made = ::hetero::op!(#with);
+            let #made = ::hetero::op!(#runtime #with);
             #[cfg(not(#condition))]
-            let #made = ::hetero::op!(#without);
+            let #made = ::hetero::op!(#runtime #without);
             #made
         }));
     }
@@ -36,17 +37,21 @@ pub fn op(input: TokenStream) -> syn::Result<TokenStream> {
     Ok(expand::op(&check::closure(closure, &[])?))
 }
 
-pub fn device_fn(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+pub fn device_fn(
+    runtime: &Runtime,
+    arguments: TokenStream,
+    item: TokenStream,
+) -> syn::Result<TokenStream> {
     if !arguments.is_empty() {
-        return Err(Error::new_spanned(arguments, "`#[device_fn]` takes no arguments"));
+        return Err(Error::new_spanned(arguments, "`#[device_fn]` takes no arguments but `crate`"));
     }
     if let Some(Split { condition, with, without }) = cfg::split(&item, Remover::visit_item_mut)? {
         return Ok(quote! {
             #[cfg(#condition)]
-            #[::hetero::device_fn]
+            #[::hetero::device_fn(#runtime)]
             #with
             #[cfg(not(#condition))]
-            #[::hetero::device_fn]
+            #[::hetero::device_fn(#runtime)]
             #without
         });
     }

@@ -66,6 +66,19 @@ pub trait BufferMut: Buffer {
     ) -> Result<()>;
 }
 
+/// A [`Buffer`] that can take any length: a `Vec` or a device vector.
+pub trait Resizable: BufferMut {
+    #[doc(hidden)]
+    fn assign(&mut self, values: Vec<Self::Element>) -> Result<()>;
+}
+
+impl<T: Datatype> Resizable for Vec<T> {
+    fn assign(&mut self, values: Self) -> Result<()> {
+        *self = values;
+        Ok(())
+    }
+}
+
 macro_rules! host_buffers {
     ($([$($generics:tt)*] $type:ty),*) => {$(
         impl<T, $($generics)*> Sealed for $type {}

@@ -10,7 +10,7 @@ pub(crate) mod pack;
 pub(crate) mod runs;
 
 pub use blank::blank;
-pub use buffer::{Buffer, BufferMut};
+pub use buffer::{Buffer, BufferMut, Resizable};
 pub(crate) use buffer::{Download, Exposed, Sealed};
 pub use layout::{Field, Layout, Scalar, Shape};
 pub(crate) use layout::{mix, short_name};

@@ -6,19 +6,26 @@ use std::panic::Location;
 use super::Comm;
 use crate::error::{Error, Rank, Result};
 
+pub type Caller = &'static Location<'static>;
+
 /// A call as its errors name it.
 #[derive(Clone, Copy)]
 pub(super) struct Call<'a> {
     pub comm: &'a Comm,
     pub name: &'static str,
-    location: &'static Location<'static>,
+    location: Caller,
 }
 
 impl<'a> Call<'a> {
     #[track_caller]
     #[inline]
     pub fn new(comm: &'a Comm, name: &'static str) -> Self {
-        Self { comm, name, location: Location::caller() }
+        Self::at(comm, name, Location::caller())
+    }
+
+    #[inline]
+    pub fn at(comm: &'a Comm, name: &'static str, location: Caller) -> Self {
+        Self { comm, name, location }
     }
 
     /// Runs `body`, and names the call in its error.

@@ -1,6 +1,6 @@
 //! Communicators.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -24,11 +24,15 @@ pub struct Comm {
     wire: Cell<Wire>,
     /// Whether the user answers for the collectives that other code can match.
     pub(super) trusts_ranks: Cell<bool>,
+    /// A duplicate for halos, and how many there have been.
+    pub(super) side: OnceCell<Box<OwnedComm<'static>>>,
+    pub(super) halos: Cell<u32>,
 }
 
 impl Comm {
     pub(super) fn new(channel: Rc<Channel>, wire: Wire) -> Self {
-        Self { channel, wire: Cell::new(wire), trusts_ranks: Cell::new(false) }
+        let (trusts_ranks, side, halos) = Default::default();
+        Self { channel, wire: Cell::new(wire), trusts_ranks, side, halos }
     }
 
     /// For a handle that hetero has made, or the world of an MPI that it has started.
@@ -97,6 +101,8 @@ impl fmt::Debug for Comm {
 }
 
 /// A communicator that was split, duplicated or adopted. It dereferences to [`Comm`].
+///
+/// What is split off it may outlive it.
 #[derive(Debug)]
 pub struct OwnedComm<'parent> {
     comm: Comm,

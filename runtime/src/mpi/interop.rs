@@ -7,6 +7,7 @@
 //! if it holds no `bool`, `char` or enum: those calls would not validate them.
 
 use std::mem::ManuallyDrop;
+use std::panic::Location;
 
 pub use ::mpi;
 use mpi::datatype::DatatypeRef;
@@ -25,9 +26,11 @@ use crate::error::{Result, ensure};
 /// Uses a communicator of the `mpi` crate, on the thread that started MPI.
 ///
 /// Borrowing the `Universe` keeps MPI running. No message is sent.
+#[track_caller]
 pub fn adopt<'a>(_universe: &'a Universe, comm: &'a SimpleCommunicator) -> Result<OwnedComm<'a>> {
+    let caller = Location::caller();
     // SAFETY: the two borrows keep MPI running and the handle alive.
-    unsafe { from_raw(comm.as_raw()) }
+    unsafe { from_raw(comm.as_raw()) }.map_err(|error| error.in_call("adopt", caller))
 }
 
 /// Uses a communicator from C, on the thread that started MPI. It is not freed afterwards.
@@ -35,7 +38,13 @@ pub fn adopt<'a>(_universe: &'a Universe, comm: &'a SimpleCommunicator) -> Resul
 /// # Safety
 ///
 /// For all of `'a`, MPI must be running and `raw` must be null or a live handle.
+#[track_caller]
 pub unsafe fn from_raw<'a>(raw: MPI_Comm) -> Result<OwnedComm<'a>> {
+    let caller = Location::caller();
+    wrap(raw).map_err(|error| error.in_call("from_raw", caller))
+}
+
+fn wrap<'a>(raw: MPI_Comm) -> Result<OwnedComm<'a>> {
     ensure!(
         environment::is_main_thread(),
         InvalidInput,

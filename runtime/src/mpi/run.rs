@@ -51,7 +51,8 @@ pub fn run<R: Outcome>(main: impl FnOnce(&Comm) -> R) {
         eprintln!("error: {error}");
         process::exit(1)
     });
-    let session = world.session();
+    // What it holds ends with MPI.
+    let (session, world) = (world.session(), std::mem::ManuallyDrop::new(world));
     match panic::catch_unwind(AssertUnwindSafe(|| main(&world).failure())) {
         Ok(None) => ending::finish(session),
         Ok(Some(error)) => fail(session, &error, 1),

@@ -7,6 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::check::Watch;
+use super::collective::tasks::Tasks;
 use super::guard::ending::{self, Ledger};
 use super::guard::fence::Fence;
 use super::guard::parking::Parking;
@@ -48,6 +49,7 @@ pub(super) struct Session {
     pub parking: Parking,
     pub ledger: Ledger,
     pub custom_ops: CustomOps,
+    pub tasks: Tasks,
     /// Where in its slice `wait_any` should look first.
     pub last_place: Cell<usize>,
     channels: RefCell<Vec<Rc<Channel>>>,
@@ -83,6 +85,7 @@ impl Session {
             parking: Parking::new(),
             ledger: Ledger::default(),
             custom_ops: CustomOps::new()?,
+            tasks: Tasks::default(),
             last_place: Cell::new(0),
             channels: RefCell::default(),
             retired: RefCell::default(),
@@ -114,15 +117,17 @@ impl Session {
         channel.leave();
         let mut retired = self.retired.borrow_mut();
         retired.push_back(Rc::clone(channel));
-        if retired.len() > RETIRED {
-            retired.pop_front().inspect(|oldest| oldest.close());
+        while retired.len() > RETIRED
+            && let Some(oldest) = retired.pop_front_if(|it| it.tasks.get() == 0)
+        {
+            oldest.close();
         }
     }
 
     /// Whether a request needs to be [served](Self::serve).
     #[inline]
     pub fn is_busy(&self) -> bool {
-        self.channels.borrow().iter().any(|it| it.mailbox.is_busy())
+        !self.tasks.is_empty() || self.channels.borrow().iter().any(|it| it.mailbox.is_busy())
     }
 
     /// Moves every request on a step, and says whether any moved. Long data flows only after its
@@ -143,6 +148,7 @@ impl Session {
                 break;
             }
         }
+        has_moved |= !self.tasks.is_empty() && self.tasks.advance();
         if !has_moved && self.idle_polls.replace(self.idle_polls.get() + 1) == CHORES {
             self.do_chores()?;
         }

@@ -52,7 +52,13 @@ fn ops() {
     check("ops", "hetero");
 }
 
-/// The one case that must compile.
+#[test]
+#[cfg(all(feature = "mpi", feature = "opencl"))]
+fn macros_work_through_a_re_export() {
+    check("re_exported.rs", "toolkit");
+}
+
+/// Like the one above, this must compile.
 #[test]
 #[cfg(feature = "mpi")]
 fn macros_work_with_the_crate_renamed_and_the_prelude_off() {

@@ -10,7 +10,7 @@ use paths::{Mention, mentions};
 
 /// A module may name those in the rows below its own.
 const LAYERS: [&[&str]; 8] = [
-    &["testing"],
+    &["device_halo", "testing"],
     &["algo"],
     &["mpi", "device"],
     &["random", "region", "vector"],

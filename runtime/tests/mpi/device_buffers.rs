@@ -31,3 +31,23 @@ fn device_vectors_and_slices_are_buffers(world: &Comm) -> Result<()> {
         Ok(())
     })
 }
+
+#[hetero::test(ranks = 2)]
+fn requests_files_and_flat_parts_take_device_vectors(world: &Comm) -> Result<()> {
+    let (rank, other) = (world.rank(), 1 - world.rank());
+    let own = DeviceVec::from_slice(&Device::new()?, &[rank, 10, 11])?;
+    let mut received = own.try_clone()?;
+    let sent = world.isend(own.slice(..1), other, 0)?;
+    world.irecv([0; 2], other, 0)?.wait_into(&mut received.slice_mut(1..))?;
+    assert_eq!((sent.wait()?, received.to_vec()?), (vec![rank], vec![rank, other, 11]));
+
+    world.all_to_all_flat(&own, &[1, 2], &mut received)?;
+    assert_eq!(received.to_vec()?, [vec![0, 1], vec![10, 11, 10, 11]][rank]);
+
+    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/from_a_device.npy");
+    let (block, mut loaded) = (world.cartesian([false])?.block([2], 1)?, own.try_clone()?);
+    block.save(path, &DeviceVec::from_elem(own.device(), 7 + rank, 3)?)?;
+    block.load_into(path, &mut loaded)?;
+    assert_eq!(loaded.to_vec()?, [rank, 7 + rank, 11]);
+    Ok(())
+}

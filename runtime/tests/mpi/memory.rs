@@ -112,3 +112,18 @@ fn messages_above_two_gibibytes_arrive() {
         Ok(())
     }));
 }
+
+#[test]
+fn a_halo_round_allocates_nothing() {
+    assert_clean(&job(2, &UNCHECKED, |world| {
+        for len in [4, 40] {
+            let block = world.cartesian([true; 3])?.block([len; 3], 1)?;
+            let (mut halo, mut cells) = (block.halo()?, records(0, 0..block.len_with_ghosts()));
+            (0..5).try_for_each(|_| halo.exchange(&mut cells))?;
+            let before = ALLOCATIONS.get();
+            (0..50).try_for_each(|_| halo.exchange(&mut cells))?;
+            assert_eq!(ALLOCATIONS.get(), before);
+        }
+        Ok(())
+    }));
+}

@@ -230,6 +230,14 @@ impl<T: Datatype> DeviceVec<T> {
     }
 }
 
+impl<T: Datatype> crate::Resizable for DeviceVec<T> {
+    fn assign(&mut self, values: Vec<T>) -> Result<()> {
+        self.reserve(values.len().saturating_sub(self.len))?;
+        self.clear();
+        self.extend_from_slice(&values)
+    }
+}
+
 impl<T: Datatype> Global for DeviceVec<T> {
     type Element = T;
 

@@ -47,6 +47,18 @@ impl Terms {
         ];
         words.into_iter().fold(self.name_hash, mix)
     }
+
+    /// Checks that all ranks gave the same number of elements, as this one gave `len`.
+    #[inline(always)]
+    pub fn check_lens(&self, &Summary { least, most, .. }: &Summary, len: usize) -> Result<()> {
+        ensure!(
+            least == most,
+            Length,
+            "every rank must pass as many `{}`s, but they pass from {least} to {most}, and this one {len}",
+            self.element.name()
+        );
+        Ok(())
+    }
 }
 
 /// A collective call that is under way. Its body must agree once, unless it fails before that.
@@ -104,6 +116,9 @@ impl<'a> Call<'a> {
     ) -> Result<R> {
         self.wait("the other ranks to make this call", || {
             let (comm, channel) = (self.comm, &*self.comm.channel);
+            if channel.tasks.get() > 0 {
+                channel.session.finish_tasks(Some(channel))?;
+            }
             enter(channel)?;
             let stage = if terms.is_open { Stage::After } else { Stage::Before };
             let mut call = Collective { comm, terms, stage, panic: None };
@@ -122,7 +137,7 @@ impl<'a> Call<'a> {
 }
 
 #[inline(always)]
-fn enter(channel: &Channel) -> Result<()> {
+pub fn enter(channel: &Channel) -> Result<()> {
     ensure!(
         !channel.is_out_of_step.replace(true),
         InvalidInput,
@@ -172,18 +187,6 @@ impl Collective<'_> {
     #[inline(always)]
     pub fn agree(&mut self, number: usize) -> Result<Summary> {
         self.join::<u8>(number, &[])
-    }
-
-    /// Checks that all ranks gave the same number of elements, as this one gave `len`.
-    #[inline(always)]
-    pub fn check_lens(&self, &Summary { least, most, .. }: &Summary, len: usize) -> Result<()> {
-        ensure!(
-            least == most,
-            Length,
-            "every rank must pass as many `{}`s, but they pass from {least} to {most}, and this one {len}",
-            self.terms.element.name()
-        );
-        Ok(())
     }
 
     /// The communicator for long data, once the ranks have agreed.

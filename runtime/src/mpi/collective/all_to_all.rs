@@ -4,7 +4,7 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 
 use super::agreement::Collective;
 use super::exchange::{join, room_to_join};
-use super::shares::{end_to_end, move_equal, move_equal_into, move_shares};
+use super::shares::{end_to_end, move_equal, move_equal_into, move_shares, total};
 use crate::datatype::pack;
 use crate::error::{Result, ensure};
 use crate::mpi::Comm;
@@ -12,7 +12,7 @@ use crate::mpi::sys::Region;
 use crate::mpi::sys::collective::{self, Pattern};
 use crate::mpi::wire::staging::filled;
 use crate::mpi::wire::{lands_in_place, packed_size};
-use crate::{Buffer, BufferMut, Datatype};
+use crate::{Buffer, BufferMut, Datatype, Resizable};
 
 /// Shares are packed about this many bytes at a time, so that the staging stays in cache.
 const PIECE: usize = 1 << 18;
@@ -52,6 +52,28 @@ impl Comm {
         })
     }
 
+    /// Like [`all_to_all`](Self::all_to_all) with the parts end to end: rank `r` gets the next `lens[r]`
+    /// elements of `data`. `received` becomes what came, and the result is how much came from each rank.
+    #[track_caller]
+    pub fn all_to_all_flat<B: Buffer + ?Sized>(
+        &self,
+        data: &B,
+        lens: &[usize],
+        received: &mut impl Resizable<Element = B::Element>,
+    ) -> Result<Vec<usize>> {
+        self.call("all_to_all_flat").collective::<B::Element, _>(None, |call| {
+            let (len, sum) = (data.element_count(), total(lens));
+            check_parts(self, lens.len())?;
+            ensure!(
+                len == sum,
+                Length,
+                "there are {len} elements, but the lengths add up to {sum}"
+            );
+            let (values, lens) = data.with_slice(|values| swap_parts(call, values, lens))?;
+            received.assign(values).map(|()| lens)
+        })
+    }
+
     /// Sends each element of `data` to the rank that `destination` names, which may be this one.
     ///
     /// Returns what came here: first by the rank it came from, then in the order it had there.
@@ -81,7 +103,7 @@ fn swap<T: Datatype>(call: &mut Collective, from: &[T], to: &mut [MaybeUninit<T>
     let shown = if is_short { [&from[..own.start], &from[own.end..]] } else { [&[][..]; 2] };
     call.terms.is_in_place = lands_in_place::<T>();
     let all = call.merge(from.len(), &shown, join)?;
-    call.check_lens(&all, from.len())?;
+    call.terms.check_lens(&all, from.len())?;
     if !is_short && lands_in_place::<T>() {
         return move_equal_into(call, Pattern::AllToAll, share, from, to);
     }

@@ -19,15 +19,10 @@ impl Comm {
     #[track_caller]
     pub fn broadcast<B: Buffer + ?Sized>(&self, data: &B, root: usize) -> Result<Vec<B::Element>> {
         self.call("broadcast").collective::<B::Element, _>(Some(root), |call| {
-            if self.rank() == root {
-                return data.with_slice(|values| {
-                    call.join(values.len(), if_short(values))?;
-                    send_long(call, values).map(|()| values.to_vec())
-                });
+            match self.rank() == root {
+                true => data.with_slice(|values| broadcast(call, values, root)),
+                false => broadcast(call, &[], root),
             }
-            let all = call.agree(0)?;
-            // SAFETY: the root sends that many elements.
-            unsafe { filled(all.most, |values| receive(call, &all, root, values)) }
         })
     }
 
@@ -50,6 +45,16 @@ impl Comm {
     }
 }
 
+pub fn broadcast<T: Datatype>(call: &mut Collective, values: &[T], root: usize) -> Result<Vec<T>> {
+    if call.comm.rank() == root {
+        call.join(values.len(), if_short(values))?;
+        return send_long(call, values).map(|()| values.to_vec());
+    }
+    let all = call.agree(0)?;
+    // SAFETY: the root sends that many elements.
+    unsafe { filled(all.most, |values| receive(call, &all, root, values)) }
+}
+
 fn overwrite<T: Datatype>(call: &mut Collective, root: usize, values: &mut [T]) -> Result<()> {
     let (is_root, len) = (call.comm.rank() == root, values.len());
     if let Some(comm) = call.open() {
@@ -63,7 +68,7 @@ fn overwrite<T: Datatype>(call: &mut Collective, root: usize, values: &mut [T]) 
         };
     }
     let all = call.join(len, if is_root { if_short(values) } else { &[] })?;
-    call.check_lens(&all, len)?;
+    call.terms.check_lens(&all, len)?;
     match is_root {
         true => send_long(call, values),
         // SAFETY: receiving writes only valid elements.

@@ -71,6 +71,10 @@ impl<'a, T: Datatype, Op: Reduction<T>> Combiner<'a, T, Op> {
         !matches!(self.outcome, Ok(Ok(())))
     }
 
+    pub fn into_panic(self) -> Option<Box<dyn Any + Send>> {
+        self.outcome.err()
+    }
+
     #[inline(always)]
     pub fn finish(self, call: &mut Collective) -> Result<()> {
         self.outcome.unwrap_or_else(|panic| {

@@ -76,7 +76,7 @@ impl Note {
 /// disagreed.
 #[cold]
 pub fn explain(channel: &Channel, ours: Note) -> Result<Error> {
-    let comm = channel.hidden().expect("an exchange has been made");
+    let comm = channel.agreed();
     let mut notes = vec![ours; channel.size];
     let share = Region::bytes((&raw const ours).cast(), size_of::<Note>());
     // SAFETY: all ranks are in this call, there is a note for each, and any bytes make one.

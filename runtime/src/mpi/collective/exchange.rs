@@ -7,11 +7,13 @@
 use std::mem;
 use std::ops::Range;
 
+use super::tasks::until;
 use crate::Result;
 use crate::mpi::sys::message::{Envelope, RawRequest};
 use crate::mpi::sys::{RawComm, Region};
 use crate::mpi::wire::SHORT;
 use crate::mpi::wire::channel::Channel;
+use crate::mpi::wire::dispatch::Dispatch;
 use crate::mpi::wire::inbox::{Inbox, SPIN, foreign};
 use crate::mpi::wire::label::{read_words, write_words};
 use crate::mpi::wire::letter::Letter;
@@ -71,29 +73,70 @@ impl Summary {
             Some(comm) => comm,
             None => channel.make_hidden(|| check_hope((channel.rank + 1) % channel.size))?,
         };
-        let steps = channel.partners.get_or_init(|| {
-            let depths = (0..channel.size.next_power_of_two().ilog2()).rev();
-            depths.filter_map(|depth| partners(channel.rank, channel.size, depth)).collect()
-        });
+        let steps = channel.steps();
         for (step, (source, targets)) in steps.iter().cloned().enumerate() {
             // Once the call is sure to fail, an earlier partner that has ended need not wait for
             // this one, which may be computing.
             let first = if self.key == DISAGREED { 0 } else { step };
             let check_hope = || steps[first..=step].iter().try_for_each(|it| check_hope(it.0));
             let letter = self.swap(channel, comm, source, targets, check_hope)?;
-            let (theirs, head) =
-                letter.short_bytes().split_at(letter.arrival.bytes.saturating_sub(HEAD));
-            let [key @ .., least, most]: [u64; 4] =
-                read_words(head).ok_or_else(|| foreign(letter.arrival))?;
-            (self.least, self.most) = (self.least.min(least as _), self.most.max(most as _));
-            if key == self.key && key != DISAGREED {
-                merge(&mut self.data, theirs, source < channel.rank);
-            } else {
-                self.key = DISAGREED;
-                self.data.set_len(0);
-            }
-            channel.session.letters.recycle(letter);
+            self.absorb(channel, letter, source, &mut merge)?;
         }
+        Ok(())
+    }
+
+    /// The same as a task, which has started the hidden duplicate.
+    pub async fn exchange_later(&mut self, channel: &Channel, mut merge: impl Merge) -> Result<()> {
+        let comm = match channel.hidden() {
+            Some(comm) => comm,
+            None => channel.has_made_hidden(
+                until(channel, (channel.rank + 1) % channel.size, || channel.poll_hidden()).await,
+            )?,
+        };
+        let envelope = |rank| Envelope { comm, rank: Some(rank), tag: Some(0) };
+        for (source, targets) in channel.steps().iter().cloned() {
+            let (len, mut inbox) = (self.data.len(), Inbox::default());
+            for rank in targets {
+                let (mut dispatch, mut message) =
+                    (Dispatch::default(), channel.session.pool.small(len + HEAD));
+                message[..len].copy_from_slice(&self.data);
+                write_words(self.head(), &mut message[len..]);
+                dispatch.send_message(message, envelope(rank))?;
+                dispatch.hand_over(channel, None);
+            }
+            let letter =
+                until(channel, source, || inbox.poll(channel.session, envelope(source), 1)).await?;
+            self.absorb(channel, letter, source, &mut merge)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn head(&self) -> [u64; 4] {
+        [self.key[0], self.key[1], self.least as u64, self.most as u64]
+    }
+
+    /// Adds the summary that `source` has sent.
+    #[inline(always)]
+    fn absorb(
+        &mut self,
+        channel: &Channel,
+        letter: Box<Letter>,
+        source: usize,
+        merge: &mut impl Merge,
+    ) -> Result<()> {
+        let (theirs, head) =
+            letter.short_bytes().split_at(letter.arrival.bytes.saturating_sub(HEAD));
+        let [key @ .., least, most]: [u64; 4] =
+            read_words(head).ok_or_else(|| foreign(letter.arrival))?;
+        (self.least, self.most) = (self.least.min(least as _), self.most.max(most as _));
+        if key == self.key && key != DISAGREED {
+            merge(&mut self.data, theirs, source < channel.rank);
+        } else {
+            self.key = DISAGREED;
+            self.data.set_len(0);
+        }
+        channel.session.letters.recycle(letter);
         Ok(())
     }
 
@@ -109,8 +152,7 @@ impl Summary {
         let (session, len) = (channel.session, self.data.len());
         let envelope = |rank| Envelope { comm, rank: Some(rank), tag: Some(0) };
         self.data.set_len(len + HEAD);
-        let head = [self.key[0], self.key[1], self.least as u64, self.most as u64];
-        write_words(head, &mut self.data[len..]);
+        write_words(self.head(), &mut self.data[len..]);
         let ours = Region::bytes(self.data.start(), len + HEAD);
         let is_long = len == 0 && self.most > 0;
         let swap = || {
@@ -145,6 +187,17 @@ impl Summary {
             mem::forget(mem::replace(&mut self.data, session.pool.small(0)));
         }
         theirs
+    }
+}
+
+impl Channel {
+    /// Whom this rank hears and tells, in each step.
+    #[inline(always)]
+    pub fn steps(&self) -> &[(usize, Range<usize>)] {
+        self.partners.get_or_init(|| {
+            let depths = (0..self.size.next_power_of_two().ilog2()).rev();
+            depths.filter_map(|depth| partners(self.rank, self.size, depth)).collect()
+        })
     }
 }
 

@@ -96,7 +96,11 @@ fn scatter<T: Datatype>(call: &mut Collective, root: usize, values: &[T]) -> Res
 }
 
 /// The values of all ranks, or none on a rank that `pattern` gives none.
-fn gather<T: Datatype>(call: &mut Collective, pattern: Pattern, values: &[T]) -> Result<Vec<T>> {
+pub fn gather<T: Datatype>(
+    call: &mut Collective,
+    pattern: Pattern,
+    values: &[T],
+) -> Result<Vec<T>> {
     let (len, size, ranks) = (values.len(), packed_size::<T>(), call.comm.size());
     let received = share_counts(call, pattern).1;
     if let Some(comm) = call.open() {

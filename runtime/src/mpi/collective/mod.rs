@@ -13,6 +13,14 @@ mod disagreement;
 mod exchange;
 mod gather;
 mod open;
+pub mod pending;
 mod reduce;
+pub mod repeated;
+mod round;
 mod shares;
 mod split;
+pub mod tasks;
+mod together;
+
+pub(super) use crate::mpi::sys::collective::Pattern;
+pub(super) use {broadcast::broadcast, gather::gather, shares::move_equal};

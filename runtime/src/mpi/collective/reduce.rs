@@ -18,7 +18,7 @@ use crate::{BufferMut, Datatype};
 
 /// Longer buffers go in pieces of about this many bytes, which keeps the staging in cache.
 const PIECE: usize = 1 << 21;
-const UNCOMBINED: &str = "a rank could not combine the values";
+pub(super) const UNCOMBINED: &str = "a rank could not combine the values";
 
 impl Comm {
     /// Gives every rank the `value`s of all, combined by `op` (`MPI_Allreduce`).
@@ -163,7 +163,7 @@ fn reduce_short<T: Datatype, Op: Reduction<T>>(
             _ => before.insert(pool.small(theirs.len())).copy_from_slice(theirs),
         }
     })?;
-    call.check_lens(&all, len)?;
+    call.terms.check_lens(&all, len)?;
     ensure!(all.data.len() == bytes, InvalidData, "{UNCOMBINED}");
 
     let mut result = all.data;
@@ -187,7 +187,7 @@ fn reduce_long<T: Datatype, Op: Reduction<T>>(
     combiner: &mut Combiner<T, Op>,
 ) -> Result<()> {
     let all = call.agree(values.len())?;
-    call.check_lens(&all, values.len())?;
+    call.terms.check_lens(&all, values.len())?;
     let (session, size) = (call.comm.session(), T::LAYOUT.packed_size);
     let gets_result = scope.includes(call.comm.rank());
     let is_direct = lands_in_place::<T>() && gets_result;

@@ -86,7 +86,7 @@ impl Channel {
 
 /// Does nothing the second time.
 pub fn finish(session: &'static Session) {
-    if session.ledger.has_ended.replace(true) {
+    if session.ledger.has_ended() {
         return;
     }
     let _watching = session.watch.as_ref().map(|watch| {
@@ -95,7 +95,10 @@ pub fn finish(session: &'static Session) {
             &"the other ranks to end",
         )
     });
-    if let Err(error) = settle(session) {
+    // A collective that was dropped still takes its part.
+    let finished = session.finish_tasks(None);
+    session.ledger.has_ended.set(true);
+    if let Err(error) = finished.and_then(|()| settle(session)) {
         fail(session, &error.to_string(), 1);
     }
 }

@@ -72,16 +72,16 @@ pub struct Status {
 }
 
 impl Status {
-    pub(super) const NOTHING: Self = Self { source: None, tag: 0, len: 0 };
+    pub(in crate::mpi) const NOTHING: Self = Self { source: None, tag: 0, len: 0 };
 }
 
 /// Where a message is to go, as the user named it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct To(pub Peer, pub u32);
+pub(in crate::mpi) struct To(pub Peer, pub u32);
 
 /// Where a message is to come from, as the user named it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Source(pub Peer, pub Tag);
+pub(in crate::mpi) struct Source(pub Peer, pub Tag);
 
 impl To {
     /// The checked address, or `None` for nobody.

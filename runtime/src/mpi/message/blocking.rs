@@ -124,7 +124,7 @@ impl Comm {
 }
 
 #[inline(always)]
-fn receive_vec<T: Datatype>(comm: &Comm, from: Option<Envelope>) -> Result<(Vec<T>, Status)> {
+pub fn receive_vec<T: Datatype>(comm: &Comm, from: Option<Envelope>) -> Result<(Vec<T>, Status)> {
     let Some(from) = from else { return Ok((Vec::new(), Status::NOTHING)) };
     let reading = Reading::start(comm, from, usize::MAX)?;
     let status = reading.status;
@@ -163,7 +163,7 @@ impl Drop for Sending<'_> {
 
 impl Call<'_> {
     #[inline(always)]
-    fn send<B: Buffer + ?Sized>(self, data: &B, to: To) -> Result<()> {
+    pub fn send<B: Buffer + ?Sized>(self, data: &B, to: To) -> Result<()> {
         self.wait(to, || self.send_during(data, to, || Ok(())))
     }
 

@@ -1,8 +1,10 @@
 //! Messages between two ranks.
 
 pub mod address;
-mod blocking;
+pub mod blocking;
+pub mod payload;
 pub mod persistent;
 mod reading;
 pub mod request;
-mod transfer;
+pub mod several;
+pub mod transfer;

@@ -21,12 +21,12 @@ use crate::mpi::{Comm, Status, Wire};
 
 /// The other end of a request, as the user named it.
 #[derive(Clone, Copy)]
-pub(super) enum Address {
+pub(in crate::mpi) enum Address {
     To(To),
     From(Source),
 }
 
-pub(super) struct Transfer<'comm, T: Datatype> {
+pub(in crate::mpi) struct Transfer<'comm, T: Datatype> {
     pub comm: &'comm Comm,
     pub address: Address,
     /// Never resized while MPI knows its address.
@@ -67,6 +67,15 @@ impl<'comm, T: Datatype> Transfer<'comm, T> {
         };
         let side = side.unwrap_or(Ok(Side::Nobody))?;
         Ok(Self { comm, address, buffer, side, under_way: false, status: None })
+    }
+
+    /// One whose rounds allocate nothing.
+    pub fn persistent(comm: &'comm Comm, buffer: Vec<T>, address: Address) -> Result<Self> {
+        /// How many labels a request may hold at once: a name's, this round's and the next's.
+        const LABELS: usize = 3;
+        comm.session().pool.stock(LABELS);
+        comm.session().letters.stock(LABELS);
+        Self::new(comm, buffer, address)
     }
 
     #[inline(always)]

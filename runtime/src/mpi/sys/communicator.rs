@@ -85,12 +85,12 @@ impl Drop for Duplicate {
 }
 
 /// A rank with no `group` gets the null handle.
-pub fn split(comm: RawComm, group: Option<c_int>) -> Result<RawComm> {
+pub fn split(comm: RawComm, group: Option<c_int>, order: c_int) -> Result<RawComm> {
     let mut new = null();
     // SAFETY: it writes one handle.
     unsafe {
         let group = group.unwrap_or(ffi::RSMPI_UNDEFINED);
-        call!(MPI_Comm_split(comm, group, 0, &mut new)).map(|()| new)
+        call!(MPI_Comm_split(comm, group, order, &mut new)).map(|()| new)
     }
 }
 

@@ -3,10 +3,12 @@
 //! A function here is safe if it can go wrong only through a dead handle or the wrong thread.
 //! `Comm` rules both out: it is not `Send`, and is lent only while MPI runs.
 
+pub(super) mod background;
 pub(super) mod collective;
 pub(super) mod communicator;
 pub(super) mod datatype;
 pub(super) mod environment;
+pub(super) mod file;
 pub(super) mod message;
 pub(super) mod reduction;
 

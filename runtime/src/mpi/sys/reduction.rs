@@ -71,6 +71,22 @@ impl CustomOps {
     }
 }
 
+#[inline]
+pub fn predefined(op: Builtin) -> ffi::MPI_Op {
+    // SAFETY: all are constants.
+    unsafe {
+        match op {
+            Builtin::Sum => ffi::RSMPI_SUM,
+            Builtin::Product => ffi::RSMPI_PROD,
+            Builtin::Min => ffi::RSMPI_MIN,
+            Builtin::Max => ffi::RSMPI_MAX,
+            Builtin::BitAnd => ffi::RSMPI_BAND,
+            Builtin::BitOr => ffi::RSMPI_BOR,
+            Builtin::BitXor => ffi::RSMPI_BXOR,
+        }
+    }
+}
+
 /// The function of the reduction under way. MPI gives a callback no argument to hold it.
 static COMBINE: AtomicPtr<c_void> = AtomicPtr::new(null_mut());
 
@@ -104,13 +120,7 @@ pub unsafe fn reduce(
     // SAFETY: the caller's promise. `operation` outlives the call.
     unsafe {
         let op = match operation {
-            Operation::Predefined(Builtin::Sum) => ffi::RSMPI_SUM,
-            Operation::Predefined(Builtin::Product) => ffi::RSMPI_PROD,
-            Operation::Predefined(Builtin::Min) => ffi::RSMPI_MIN,
-            Operation::Predefined(Builtin::Max) => ffi::RSMPI_MAX,
-            Operation::Predefined(Builtin::BitAnd) => ffi::RSMPI_BAND,
-            Operation::Predefined(Builtin::BitOr) => ffi::RSMPI_BOR,
-            Operation::Predefined(Builtin::BitXor) => ffi::RSMPI_BXOR,
+            Operation::Predefined(op) => predefined(*op),
             Operation::Custom(op, function) => {
                 COMBINE.store(ptr::from_mut::<Combine>(function).cast(), Ordering::Release);
                 *op

@@ -46,6 +46,9 @@ pub struct Channel {
     pub unchecked: Cell<u64>,
     /// Whether this rank is in a collective, or has left one halfway.
     pub is_out_of_step: Cell<bool>,
+    /// How many of its collectives go on in the background.
+    pub tasks: Cell<usize>,
+    persistent: Cell<u64>,
 }
 
 impl Channel {
@@ -72,6 +75,8 @@ impl Channel {
             partners: OnceCell::new(),
             unchecked: Cell::new(0),
             is_out_of_step: Cell::new(false),
+            tasks: Cell::new(0),
+            persistent: Cell::new(0),
         })
     }
 
@@ -103,13 +108,36 @@ impl Channel {
     /// since the program may yet choose the typed wire for ranks that would never make the call.
     #[cold]
     pub fn make_hidden(&self, check_hope: impl FnMut() -> Result<()>) -> Result<RawComm> {
+        self.start_hidden()?;
+        self.has_made_hidden(self.session.wait(None, || self.poll_hidden(), check_hope))
+    }
+
+    pub fn start_hidden(&self) -> Result<()> {
         if self.hidden.borrow().is_none() {
             *self.hidden.borrow_mut() = Some(Duplicate::start(self.raw)?);
         }
-        let ready = || self.hidden.borrow_mut().as_mut().map_or(Ok(None), Duplicate::poll);
-        let hidden = self.session.wait(None, ready, check_hope);
-        let hidden = hidden.inspect_err(|_| self.session.ledger.is_stuck.set(true))?;
+        Ok(())
+    }
+
+    pub fn poll_hidden(&self) -> Result<Option<RawComm>> {
+        self.hidden.borrow_mut().as_mut().map_or(Ok(None), Duplicate::poll)
+    }
+
+    /// Follows the wait for it.
+    pub fn has_made_hidden(&self, outcome: Result<RawComm>) -> Result<RawComm> {
+        let hidden = outcome.inspect_err(|_| self.session.ledger.is_stuck.set(true))?;
         self.forget_questions().map(|()| hidden)
+    }
+
+    /// The hidden duplicate, after an exchange.
+    pub fn agreed(&self) -> RawComm {
+        self.hidden().expect("an exchange has been made")
+    }
+
+    /// Numbers a persistent collective, from 1.
+    pub fn next_persistent(&self) -> u64 {
+        self.persistent.update(|it| it + 1);
+        self.persistent.get()
     }
 
     /// Tells `rank` the name of `T` once, so that labels need not repeat it.
@@ -145,7 +173,7 @@ impl Channel {
     /// Notes that the program has dropped the communicator. Other code must see it freed now.
     pub fn leave(&self) {
         self.is_left.set(true);
-        if self.is_lent.get() || !self.is_packed.get() {
+        if (self.is_lent.get() || !self.is_packed.get()) && self.tasks.get() == 0 {
             self.free();
         }
     }
