@@ -11,13 +11,13 @@ use rayon::prelude::*;
 const LEN: usize = 1 << 24;
 
 /// Each way starts from a copy of the input, and the two must leave and return the same.
-fn compare(
+fn compare<R: Default + PartialEq>(
     name: &str,
     input: &[u32],
-    ours: impl Fn(&mut Vec<u32>) -> Result<usize>,
-    theirs: impl Fn(&mut Vec<u32>) -> usize,
+    ours: impl Fn(&mut Vec<u32>) -> Result<R>,
+    theirs: impl Fn(&mut Vec<u32>) -> R,
 ) {
-    let time = |way: &dyn Fn(&mut Vec<u32>) -> usize, (data, result): &mut (Vec<u32>, usize)| {
+    let time = |way: &dyn Fn(&mut Vec<u32>) -> R, (data, result): &mut (Vec<u32>, R)| {
         input.clone_into(data);
         seconds(|| *result = black_box(way(data)))
     };
@@ -36,25 +36,19 @@ fn main() {
     let input = &Vec::from_iter((0..LEN as u64).map(|i| Random::new(1, i).u32() | 1))[..];
     let floats = Vec::from_iter(input.iter().map(|it| f64::from(it % 8)));
     let (each, is_low) = (|| input.par_iter().copied(), op!(|x: u32| x < 1 << 31));
-    let done = |()| 0;
     println!("{:14}{:>9}{:>9}  ratio, at most 1.1", "milliseconds", "hetero", "rayon");
-    compare(
-        "fill",
-        input,
-        |a| algo::fill(a, 7).map(done),
-        |a| done(a.par_iter_mut().for_each(|x| *x = 7)),
-    );
+    compare("fill", input, |a| algo::fill(a, 7), |a| a.par_iter_mut().for_each(|x| *x = 7));
     compare(
         "transform",
         input,
-        |a| algo::transform(input, a, op!(|x: u32| x * 3 + 1)).map(done),
-        |a| done(each().map(|x| x.wrapping_mul(3).wrapping_add(1)).collect_into_vec(a)),
+        |a| algo::transform(input, a, op!(|x: u32| x * 3 + 1)),
+        |a| each().map(|x| x.wrapping_mul(3).wrapping_add(1)).collect_into_vec(a),
     );
     compare(
         "gather",
         input,
-        |a| algo::transform(input, a, op!(|x: u32| input[x as usize % LEN])).map(done),
-        |a| done(each().map(|x| input[x as usize % LEN]).collect_into_vec(a)),
+        |a| algo::transform(input, a, op!(|x: u32| input[x as usize % LEN])),
+        |a| each().map(|x| input[x as usize % LEN]).collect_into_vec(a),
     );
     compare(
         "reduce",
@@ -89,14 +83,14 @@ fn main() {
     compare(
         "collect_if",
         input,
-        |a| algo::collect_if(input, a, is_low).map(done),
-        |a| done(*a = each().filter(|&x| x < 1 << 31).collect()),
+        |a| algo::collect_if(input, a, is_low),
+        |a| *a = each().filter(|&x| x < 1 << 31).collect(),
     );
-    compare("sort", input, |a| algo::sort(a).map(done), |a| done(a.par_sort_unstable()));
+    compare("sort", input, |a| algo::sort(a), |a| a.par_sort_unstable());
     compare(
         "sort_by",
         input,
-        |a| algo::sort_by(a, op!(|x: u32, y: u32| x << 16 < y << 16)).map(done),
-        |a| done(a.par_sort_by_key(|x| x << 16)),
+        |a| algo::sort_by(a, op!(|x: u32, y: u32| x << 16 < y << 16)),
+        |a| a.par_sort_by_key(|x| x << 16),
     );
 }

@@ -84,7 +84,7 @@ fn cuda() {
 fn the_list_has_every_template() {
     let list = hetero("/", "new --list").succeeds();
     let names: Vec<_> = list.lines().filter_map(|line| line.split(' ').next()).collect();
-    assert_eq!(names, ["hybrid", "mpi", "vectors", "pipes", "cuda"]);
+    assert_eq!(names, ["hybrid", "heat", "mpi", "vectors", "pipes", "cuda"]);
     assert_eq!(checkout().join("templates").read_dir().unwrap().count(), names.len());
 }
 

@@ -30,7 +30,7 @@ fn the_tutorial_prints_what_it_says() {
     save("", rust[0]);
     assert_eq!(hetero("run -n 3").succeeds(), printed[1]);
     save("", &rust[0].replace("10.0, 1000", "10.0, 999"));
-    hetero("run -n 1").fails_saying(&[printed[2].trim()]);
+    assert_says(&hetero("run -n 1").exits(1).stderr, &[printed[2].trim()]);
 
     let (start, end) =
         (rust[0].find("    let (pulls").unwrap(), rust[0].find("    Ok(balls)").unwrap());

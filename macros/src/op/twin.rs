@@ -191,9 +191,11 @@ fn for_ops(outer: &Generics, own: &Generics) -> (Generics, bool) {
     }
     let mut bounds: Vec<(Type, TypeParamBound)> = Vec::new();
     let mut added: Vec<WherePredicate> = Vec::new();
-    for syn::TypeParam { ident, bounds: written, .. } in all.type_params() {
+    for syn::TypeParam { ident, bounds: written, .. } in all.type_params_mut() {
+        // Clippy blames the user for bounds in two places.
+        let written = std::mem::take(written);
         bounds.extend(written.iter().map(|it| (parse_quote!(#ident), it.clone())));
-        added.push(parse_quote!(#ident: ::hetero::Datatype));
+        added.push(parse_quote!(#ident: ::hetero::Datatype + #written));
     }
     for predicate in &all.make_where_clause().predicates {
         if let WherePredicate::Type(it) = predicate {

@@ -136,7 +136,7 @@ fn select<'a, T: Datatype>(
     domain.with_spare(op!(|_: usize| 0_usize), |order| {
         runs(&domain, piece(&domain)?, op!(|_: usize| (0, middle, len)), at, less, order)?;
         // An element's place in the merged order tells how many of the other input's come before it.
-        let is_kept = op!(|place: usize| {
+        let sift = op!(|place: usize| {
             let i = order.call(place);
             let kind = if i < middle {
                 let twin = middle + (place - i) + copies_before.call(0, i);
@@ -147,9 +147,17 @@ fn select<'a, T: Datatype>(
                 let twin = place - (i - middle) - 1 - copies_before.call(middle, i);
                 if twin < middle && !less.call(at.call(twin), at.call(i)) { 0 } else { Keep::RIGHT }
             };
-            kind & keep != 0
+            if kind & keep != 0 { i } else { len }
         });
-        compact(&domain, op!(|place: usize| at.call(order.call(place))), is_kept, output)
+        // The searches are made once, and not in each of the compaction's passes.
+        domain.map(sift, order)?;
+        let is_kept = op!(|place: usize| order.call(place) < len);
+        compact(
+            &domain,
+            op!(|place: usize| at.call(order.call(place).min(len - 1))),
+            is_kept,
+            output,
+        )
     })
 }
 

@@ -91,6 +91,7 @@ pub fn as_raw(comm: &Comm) -> MPI_Comm {
     if !comm.channel.is_lent.replace(true) {
         // A failure here would show in the borrower's first call.
         let _ = comm.channel.forget_questions();
+        let _ = comm.session().backlog.flush(&comm.channel);
     }
     comm.channel.live()
 }

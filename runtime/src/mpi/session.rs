@@ -14,6 +14,7 @@ use super::guard::parking::Parking;
 use super::guard::presence::Vigil;
 use super::sys::reduction::CustomOps;
 use super::sys::{RawComm, communicator, environment};
+use super::wire::backlog::Backlog;
 use super::wire::channel::Channel;
 use super::wire::label::{Names, Tags};
 use super::wire::letter::Letters;
@@ -46,6 +47,7 @@ pub(super) struct Session {
     pub letters: Letters,
     pub fence: Fence,
     pub names: Names,
+    pub backlog: Backlog,
     pub parking: Parking,
     pub ledger: Ledger,
     pub custom_ops: CustomOps,
@@ -82,6 +84,7 @@ impl Session {
             letters: Letters::default(),
             fence: Fence::new()?,
             names: Names::new(),
+            backlog: Backlog::default(),
             parking: Parking::new(),
             ledger: Ledger::default(),
             custom_ops: CustomOps::new()?,
@@ -127,7 +130,9 @@ impl Session {
     /// Whether a request needs to be [served](Self::serve).
     #[inline]
     pub fn is_busy(&self) -> bool {
-        !self.tasks.is_empty() || self.channels.borrow().iter().any(|it| it.mailbox.is_busy())
+        !self.tasks.is_empty()
+            || !self.backlog.is_empty()
+            || self.channels.borrow().iter().any(|it| it.mailbox.is_busy())
     }
 
     /// Moves every request on a step, and says whether any moved. Long data flows only after its
@@ -137,6 +142,7 @@ impl Session {
         let mut has_moved = false;
         loop {
             let mut has_promised = false;
+            has_moved |= !self.backlog.is_empty() && self.backlog.advance()?;
             for channel in self.channels.borrow().iter() {
                 let listens = listener.is_some_and(|it| std::ptr::eq(it, &**channel));
                 if listens || channel.mailbox.is_busy() {

@@ -49,7 +49,8 @@ pub trait Integer: Number + Bits + IntegerMethods<Self> {
     fn widen(self) -> i128;
 }
 
-/// `f32` or `f64`. In an op, a literal of a generic one is `T::from(0.5)`, or `T::from_f64(0.1)`.
+/// `f32` or `f64`. In an op, a literal of a generic one is `T::from(0.5)`, or `T::from_f64(0.1)` on a
+/// device that has `f64`.
 #[diagnostic::on_unimplemented(
     message = "an op needs `f32` or `f64` here, not `{Self}`",
     note = "for a type of your own, put `#[hetero::device_fn]` on the `impl` that has this method"

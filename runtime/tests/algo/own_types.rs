@@ -23,6 +23,7 @@ impl Pair<i32> {
         Self { x, y }
     }
 
+    #[allow(clippy::explicit_auto_deref, reason = "both forms are tested")]
     fn dot(&self, other: &Self) -> i32 {
         self.x * other.x + (*other).y * self.y
     }
@@ -111,10 +112,11 @@ fn methods_and_operators() {
 
 #[device_fn]
 fn length<T: Float>(x: T, y: T) -> T {
-    (x * x + y * y).sqrt() * T::from(0.5) + T::from_f64(0.25)
+    (x * x + y * y).sqrt() * T::from(0.5) + T::from(0.25)
 }
 
 #[device_fn]
+#[allow(clippy::needless_range_loop, reason = "an op loops over ranges")]
 fn largest<T: PartialOrd + Copy, const N: usize>(values: &[T; N]) -> T {
     let mut best = values[0];
     for i in 1..N {
@@ -139,6 +141,16 @@ fn generic_functions() {
         let halved = pair.scale(it);
         (halved, pair + pair, length::<f32>(0.0, it), largest(&[it, 2.0]), largest(&[1_u8, 9, 3]))
     });
+}
+
+#[device_fn]
+fn tenth<T: Float>(x: T) -> T {
+    x * T::from_f64(0.1)
+}
+
+#[test]
+fn generic_functions_of_doubles() {
+    as_in_rust!([1.0, -3.0], |it: f64| (tenth(it), tenth(it as f32)));
 }
 
 #[test]

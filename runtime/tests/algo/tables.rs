@@ -25,7 +25,7 @@ fn each_kind_of_table_is_read() -> Result<()> {
             let lengths = records.len() + model.weights.len();
             let own = records[records.len() - 1 - i].rest[i % 3] as u32;
             own + offsets[i] + SQUARES[i] + model.weights[i] + lanes[i] as u32 + lengths as u32
-        }))?
+        }))?;
     }) {
         assert_eq!(found, expected);
     }

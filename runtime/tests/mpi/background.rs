@@ -63,7 +63,7 @@ fn each_gives_the_result_of_its_twin(world: &Comm) -> Result<()> {
     })
 }
 
-#[hetero::test(ranks = [1, 3])]
+#[hetero::test(ranks = [1, 3, 8])]
 fn persistent_ones_take_new_values_in_each_round(world: &Comm) -> Result<()> {
     let (rank, size) = (world.rank(), world.size());
     for len in LENS {

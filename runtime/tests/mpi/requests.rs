@@ -95,6 +95,63 @@ fn many_requests_are_waited_for_and_dropped(world: &Comm) -> Result<()> {
     Ok(())
 }
 
+/// Open MPI would take the square of the time, and mix up so many undelivered messages.
+#[hetero::test(timeout = 100)]
+fn many_requests_are_waited_for_one_by_one(world: &Comm) -> Result<()> {
+    for (count, len) in [(100_000, 1), (20_000, 501)] {
+        let start = |number: usize| match world.rank() {
+            0 => world.isend(vec![number; len], 1, 0),
+            _ => world.irecv(vec![0; len], 0, 0),
+        };
+        let requests = (0..count).map(start).collect::<Result<Vec<_>>>()?;
+        world.barrier()?;
+        for (number, request) in requests.into_iter().enumerate() {
+            assert_eq!(request.wait()?[len - 1], number);
+        }
+    }
+    Ok(())
+}
+
+#[hetero::test(ranks = [2, 3], timeout = 100)]
+fn a_backlog_keeps_its_order_whatever_follows(world: &Comm) -> Result<()> {
+    const COUNT: usize = 7000;
+    let (left, right) = neighbours(world);
+    let message = |number: usize| records(number % 7, 0..[1, 2, 3, 400][number % 4]);
+    let flood =
+        |comm: &Comm| (0..COUNT).try_for_each(|it| comm.isend(message(it), right, 0).map(drop));
+    let drain = |comm: &Comm| {
+        (0..COUNT).try_for_each(|it| {
+            comm.recv(left, 0).map(|got: Vec<Record>| assert!(got == message(it)))
+        })
+    };
+
+    flood(world)?;
+    assert!(world.send_recv(&vec![1_u8; MIB], right, left, 1)? == vec![1; MIB]);
+    drain(world)?;
+
+    let lent = world.duplicate()?;
+    flood(&lent)?;
+    hetero::mpi::interop::as_raw(&lent);
+    drain(&lent)?;
+
+    // The first rank drops the communicator and ends with its sends under way.
+    let dropped = world.duplicate()?;
+    match world.rank() {
+        0 => flood(&dropped),
+        1 => drain(&dropped),
+        _ => Ok(()),
+    }
+}
+
+#[hetero::test(ranks = 1)]
+fn a_rank_can_send_to_itself_before_it_receives(world: &Comm) -> Result<()> {
+    for len in [1, MIB] {
+        world.send(&vec![7_u8; len], 0, 0)?;
+        assert!(world.recv::<u8>(0, 0)? == vec![7; len]);
+    }
+    Ok(())
+}
+
 /// Long data flows only once its receiver has seen the label, which any wait must do.
 #[hetero::test]
 fn a_long_send_ends_while_its_receiver_waits_for_something_else(world: &Comm) -> Result<()> {

@@ -92,17 +92,14 @@ fn overlap(world: &Comm, len: usize) -> Result<()> {
     let mut sender =
         || send.start().inspect(|_| compute()).and_then(|it| it.wait()).map(drop).unwrap();
     let (at, count) = (theirs.as_mut_ptr(), len as c_int);
+    // SAFETY: the buffer has so many bytes.
+    let mut c_sender = || unsafe { in_c_send_during(at, count, compute) };
+    // SAFETY: as above.
+    let mut c_receiver = || unsafe { in_c_receive(at, count) };
+    let mut receiver = || _ = world.recv_into(&mut ours, 0, 0).unwrap();
     let times = side_by_side(
         41,
-        [
-            &mut || time(&mut sender, &mut || _ = world.recv_into(&mut ours, 0, 0).unwrap()),
-            // SAFETY: the buffer has so many bytes.
-            &mut || {
-                time(&mut || unsafe { in_c_send_during(at, count, compute) }, &mut || unsafe {
-                    in_c_receive(at, count)
-                })
-            },
-        ],
+        [&mut || time(&mut sender, &mut receiver), &mut || time(&mut c_sender, &mut c_receiver)],
     );
     report(world, &format!("receive {} KiB while the sender computes", len >> 10), times, 1.2);
     Ok(())
@@ -125,17 +122,13 @@ fn halo<T: Datatype + PartialEq>(
     let (mut halo, mut theirs, is_padded) = (block.halo()?, ours.clone(), size_of::<T>() > 8);
     // SAFETY: the vector is such a cube, and outlives the rounds.
     unsafe {
-        in_c_halo_init(theirs.as_mut_ptr().cast(), n as c_int, is_padded.into(), axis as c_int)
-    };
+        in_c_halo_init(theirs.as_mut_ptr().cast(), n as c_int, is_padded.into(), axis as c_int);
+    }
     let mut in_rust =
         || slower(world, || (0..10).for_each(|_| halo.exchange(&mut ours).unwrap())) / 10.0;
     // SAFETY: as above.
-    let times = side_by_side(
-        15,
-        [&mut in_rust, &mut || {
-            slower(world, || (0..10).for_each(|_| unsafe { in_c_halo() })) / 10.0
-        }],
-    );
+    let mut in_c = || slower(world, || (0..10).for_each(|_| unsafe { in_c_halo() })) / 10.0;
+    let times = side_by_side(15, [&mut in_rust, &mut in_c]);
     assert!(ours == theirs, "the two halos disagree");
     let name = format!(
         "halo of {n}³ {}, split on axis {axis}",

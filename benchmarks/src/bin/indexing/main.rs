@@ -105,10 +105,10 @@ fn main() -> Result<()> {
             (&format!("histogram of {bins} bins"), Target::AtMost(most)),
             (&device, bins as usize),
             |counts| algo::histogram(&values, 0..bins, counts),
-            // SAFETY: each value is the index of a bin.
             |counts| {
-                algo::fill(counts, 0)
-                    .and_then(|()| unsafe { peers.histogram(LEN, &values, counts) })
+                algo::fill(counts, 0)?;
+                // SAFETY: each value is the index of a bin.
+                unsafe { peers.histogram(LEN, &values, counts) }
             },
         )?;
     }

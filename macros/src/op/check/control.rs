@@ -82,7 +82,7 @@ impl Checker {
                         let call = ExprMacro { attrs: Vec::new(), mac: it.mac.clone() };
                         match (this.expr(&call.into()), it.semi_token) {
                             (last, None) if index + 1 == block.stmts.len() => {
-                                tail = Some(last.into())
+                                tail = Some(last.into());
                             }
                             (other, _) => statements.push(Statement::Expr(other)),
                         }

@@ -34,7 +34,7 @@ pub fn op(function: &Function) -> TokenStream {
         #(let #slots = ::hetero::__private::op::Slot::new();)*
         #(#captures)*
         #(#tables)*
-        #[allow(unreachable_code, unused_labels)]
+        #[allow(unreachable_code, unused_labels, clippy::diverging_sub_expression)]
         let __hetero_host = ::hetero::__private::op::on_host(#[inline(always)] #on_host);
         let __hetero_device = move |__hetero_source: &mut ::hetero::__private::op::Source| {
             #(#groups)*

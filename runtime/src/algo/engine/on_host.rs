@@ -124,7 +124,7 @@ pub fn sort<T: Comparable>(elements: &mut [T]) {
         return parts[0].get_mut().map_or((), |it| it.sort_unstable_by(total_order));
     }
     while parts.len() < walkers() && len / parts.len() > GRAIN {
-        on_each(&parts, &|part| drop(part.select_nth_unstable_by(part.len() / 2, total_order)));
+        on_each(&parts, &|part| _ = part.select_nth_unstable_by(part.len() / 2, total_order));
         let wholes = parts.into_iter().flat_map(Mutex::into_inner);
         let halves = wholes.flat_map(|it| <[_; 2]>::from(it.split_at_mut(it.len() / 2)));
         parts = halves.map(Mutex::new).collect();

@@ -2,7 +2,8 @@
 // meaning of each macro in capitals.
 
 #define FUNCTION static __device__ __forceinline__
-#define ENTRY_POINT extern "C" __global__ __launch_bounds__(GROUP)
+// Without the 1, the assembler spills registers to fit more blocks.
+#define ENTRY_POINT extern "C" __global__ __launch_bounds__(GROUP, 1)
 #define PAIR(type, first, second) [&] { type pair; pair.field_0 = first; pair.field_1 = second; return pair; }()
 #define GLOBAL
 #define SHARED __shared__

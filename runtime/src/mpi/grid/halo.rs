@@ -31,6 +31,7 @@ pub struct Halo<'comm, T: Datatype> {
     is_under_way: bool,
 }
 
+#[expect(clippy::large_enum_variant, reason = "most links are to other ranks")]
 enum Link<'comm, T: Datatype> {
     Own(Vec<T>),
     Other([Transfer<'comm, T>; 2]),

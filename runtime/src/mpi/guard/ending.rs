@@ -96,7 +96,8 @@ pub fn finish(session: &'static Session) {
         )
     });
     // A collective that was dropped still takes its part.
-    let finished = session.finish_tasks(None);
+    let is_sent = || Ok(session.backlog.is_empty().then_some(()));
+    let finished = session.finish_tasks(None).and_then(|()| session.wait(None, is_sent, || Ok(())));
     session.ledger.has_ended.set(true);
     if let Err(error) = finished.and_then(|()| settle(session)) {
         fail(session, &error.to_string(), 1);

@@ -78,9 +78,11 @@ impl Channel {
     }
 
     /// Whether `rank` has left a question unanswered. One that was so lately gets no new grace.
+    /// This rank answers its own questions, but cannot post a receive while it waits.
     #[inline]
     pub fn is_absent(&self, rank: usize, is_overdue: bool, was_absent: bool) -> Result<bool> {
         let known = match (is_overdue, was_absent) {
+            (true, _) if rank == self.rank => return Ok(true),
             (true, _) => self.ask(rank)?,
             (false, true) => self.known(rank),
             (false, false) => None,

@@ -5,6 +5,7 @@ use std::ffi::{CStr, c_int, c_void};
 use mpi::ffi;
 
 use super::datatype::RawType;
+use super::environment::IS_MPICH_KIN;
 use super::message::RawRequest;
 use super::{RawComm, Region, call, failure, reduction, replace_raised};
 use crate::Result;
@@ -82,7 +83,7 @@ impl Action {
         Ok(request)
     }
 
-    /// The library's persistent form, if it has one.
+    /// The library's persistent form, if it has one that is right.
     ///
     /// # Safety
     ///
@@ -93,6 +94,11 @@ impl Action {
         share: Region,
         to: *mut u8,
     ) -> Result<Option<RawRequest>> {
+        // MPICH 4's gather sends what the buffer held when it was set up, and its long broadcast and
+        // all-gather keep counts from the round before.
+        if IS_MPICH_KIN && matches!(self, Self::Broadcast { .. } | Self::Gather { .. }) {
+            return Ok(None);
+        }
         let (mut request, to) = (RawRequest::default(), to.cast::<c_void>());
         share.pass(|from, n, kind| {
             macro_rules! prepare {

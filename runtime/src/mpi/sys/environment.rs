@@ -10,7 +10,7 @@ use super::{RawComm, call, communicator};
 use crate::error::{Result, ensure};
 
 /// Their handles are integers, and Open MPI's are pointers.
-const IS_MPICH_KIN: bool = size_of::<RawComm>() == size_of::<c_int>();
+pub const IS_MPICH_KIN: bool = size_of::<RawComm>() == size_of::<c_int>();
 
 /// Starts MPI for the calling thread. Other threads may run, but must not call it.
 pub fn initialize() -> Result<()> {

@@ -186,6 +186,7 @@ impl Channel {
 
     fn free(&self) {
         let _ = self.sweep();
+        let _ = self.session.backlog.flush(self);
         self.mailbox.close_inbox();
         let is_stuck = self.session.ledger.is_stuck.get();
         if let Some(raw) = self.raw().filter(|_| self.is_left.get() && !is_stuck) {

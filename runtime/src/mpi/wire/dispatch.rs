@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::{mem, slice};
 
+use super::backlog::Outgoing;
 use super::channel::Channel;
 use super::label::{Extent, Kind, Label, fingerprint, write_words};
 use super::mailbox::Offer;
@@ -43,8 +44,8 @@ pub enum Hold {
 /// What MPI is sending, and the copies that it is sending from.
 #[derive(Default)]
 pub struct Dispatch {
-    label: Option<(RawRequest, Staging)>,
-    pieces: Vec<RawRequest>,
+    label: Option<(Outgoing, Staging)>,
+    pieces: Vec<Outgoing>,
     staging: Option<Staging>,
     /// Whether MPI has been given the values themselves.
     is_in_place: bool,
@@ -131,7 +132,9 @@ impl Dispatch {
         let region = Region::new(start.cast(), len, derived::of::<T>()?);
         self.is_in_place = true;
         // SAFETY: the caller keeps the values.
-        unsafe { self.send(region, channel.envelope(to.rank, to.tag)?) }
+        let request = unsafe { RawRequest::send(region, channel.envelope(to.rank, to.tag)?)? };
+        self.pieces.push(request.into());
+        Ok(())
     }
 
     #[inline(never)]
@@ -154,7 +157,7 @@ impl Dispatch {
             announce(self, 1)?;
             self.is_in_place = true;
             // SAFETY: the caller's promise.
-            return unsafe { self.send(data, to) };
+            return unsafe { self.send_piece(channel, data, to) };
         }
         if T::LAYOUT.dense && bytes > COPIED {
             return self.offer(channel, data, rank, Label { kind: Kind::Offer, ..label });
@@ -172,7 +175,7 @@ impl Dispatch {
             // SAFETY: the staging has room for every piece, and is kept until they are over.
             unsafe {
                 pack::pack(values, slice::from_raw_parts_mut(piece, bytes));
-                self.send(Region::bytes(piece, bytes), to)
+                self.send_piece(channel, Region::bytes(piece, bytes), to)
             }
         })
     }
@@ -211,22 +214,33 @@ impl Dispatch {
         let mut message = session.pool.small(len);
         write(&mut message);
         label.append(&mut message, len);
-        self.send_message(message, channel.envelope(rank, session.tags.label)?)?;
+        let to = channel.envelope(rank, session.tags.label)?;
+        let region = Region::bytes(message.start(), message.len());
+        // SAFETY: the message is kept until the send is over.
+        let outgoing = unsafe {
+            match label.kind {
+                // This rank does nothing else until that is answered.
+                Kind::Go => RawRequest::send(region, to)?.into(),
+                _ => session.backlog.send(channel, region, to)?,
+            }
+        };
+        self.label = Some((outgoing, message));
         session.ledger.of(label.kind).add(1);
         Ok(())
     }
 
+    /// Sends a message that need not keep its place among letters.
     #[inline(always)]
     pub fn send_message(&mut self, mut message: Staging, to: Envelope) -> Result<()> {
         let region = Region::bytes(message.start(), message.len());
         // SAFETY: the message is kept until the request is over.
-        self.label = Some((unsafe { RawRequest::send(region, to)? }, message));
+        self.label = Some((unsafe { RawRequest::send(region, to)? }.into(), message));
         Ok(())
     }
 
-    unsafe fn send(&mut self, region: Region, to: Envelope) -> Result<()> {
-        // SAFETY: the caller keeps the region.
-        unsafe { RawRequest::send(region, to) }.map(|request| self.pieces.push(request))
+    unsafe fn send_piece(&mut self, channel: &Channel, bytes: Region, to: Envelope) -> Result<()> {
+        // SAFETY: the caller keeps the bytes.
+        unsafe { channel.session.backlog.send(channel, bytes, to) }.map(|it| self.pieces.push(it))
     }
 
     /// Whether MPI is done with all that it has been given.
@@ -287,7 +301,7 @@ impl Dispatch {
         match mem::replace(&mut *offer, Offer::None) {
             Offer::None => {}
             Offer::Accepted(request) => {
-                self.pieces.push(request);
+                self.pieces.push(request.into());
                 self.is_in_place = true;
             }
             Offer::Open { data, to, .. } => {
@@ -311,7 +325,7 @@ impl Dispatch {
                 Some(download) => download(data.start, start, data.count)?,
                 None => start.copy_from_nonoverlapping(data.start, data.count),
             }
-            self.send(Region::bytes(start, data.count), to)
+            self.send_piece(channel, Region::bytes(start, data.count), to)
         }
     }
 
@@ -328,7 +342,7 @@ impl Dispatch {
     fn park(&mut self, channel: &Channel, memory: Option<Box<dyn Any>>) {
         self.close_offer(channel, true);
         if memory.is_none() && self.is_in_place {
-            self.pieces.iter_mut().for_each(RawRequest::wait);
+            self.pieces.iter_mut().for_each(Outgoing::wait);
         }
         if !self.is_over().unwrap_or(false) {
             channel.session.parking.park(mem::take(self), memory.unwrap_or(Box::new(())), None);

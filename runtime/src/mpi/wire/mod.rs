@@ -12,6 +12,7 @@
 //!
 //! The last cannot wait for a probe, since its sender may be C code that needs it to be posted.
 
+pub mod backlog;
 pub mod channel;
 mod decode;
 pub mod derived;
