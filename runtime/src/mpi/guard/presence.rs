@@ -82,7 +82,7 @@ impl Channel {
     #[inline]
     pub fn is_absent(&self, rank: usize, is_overdue: bool, was_absent: bool) -> Result<bool> {
         let known = match (is_overdue, was_absent) {
-            (true, _) if rank == self.rank => return Ok(true),
+            _ if rank == self.rank => return Ok(is_overdue || was_absent),
             (true, _) => self.ask(rank)?,
             (false, true) => self.known(rank),
             (false, false) => None,

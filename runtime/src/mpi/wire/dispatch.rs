@@ -187,6 +187,8 @@ impl Dispatch {
         self.announce(channel, rank, label, [data.count as u64, 1, ticket])?;
         *channel.mailbox.offer.borrow_mut() = Offer::Open { ticket, data, to };
         self.has_offered = true;
+        // This rank would accept its own offer, and then wait for itself to receive it.
+        self.close_offer(channel, rank == channel.rank);
         Ok(())
     }
 
