@@ -17,8 +17,10 @@ use crate::mpi::sys::file;
 use crate::mpi::wire::packed_size;
 use crate::{Buffer, BufferMut, Datatype, Error, Region, Result};
 
-/// The bytes that a rank moves at a time.
-const PIECE: usize = 1 << 24;
+/// The bytes that a rank moves at a time, if the library has to weave the ranks' parts together.
+const WOVEN_PIECE: usize = 1 << 24;
+/// Otherwise no rank waits for another, and a piece stays in the cache between packing and writing.
+const PIECE: usize = 1 << 20;
 
 /// Two regions of one shape.
 #[derive(Clone, Copy)]
@@ -69,11 +71,12 @@ impl<const N: usize> Part<N> {
                 File::options().read(!writes).write(writes).open(path).map_err(about(path))?;
             Ok((self.pattern(size)?, opened))
         })?;
-        let (name, len, piece) =
-            (name_for_mpi(path, &opened)?, self.in_file.len(), PIECE.div_ceil(size));
+        let (name, len) = (name_for_mpi(path, &opened)?, self.in_file.len());
         let outcome = call.collective::<T, _>(None, |call| {
+            let is_woven = call.agree(pattern.is_some().into())?.most == 1;
+            let piece = if is_woven { WOVEN_PIECE } else { PIECE }.div_ceil(size);
             let pieces = call.agree(len.div_ceil(piece))?.most;
-            let mut file = file::File::open(call.hidden(), &name, writes)?;
+            let mut file = file::File::open(call.hidden(), &name, writes, is_woven)?;
             let first = if len == 0 { 0 } else { self.in_file.offset(self.in_file.start()) };
             let mut outcome = file.view((start + first * size) as u64, pattern.as_ref());
             for done in (0..pieces).map(|it| len.min(it * piece)) {

@@ -1,4 +1,4 @@
-//! MPI-IO. Each call is collective, so a file is closed by a call and never by a drop.
+//! MPI-IO. Closing a file is collective, so it is done by a call and never by a drop.
 
 use std::ffi::{CStr, c_int};
 use std::mem::zeroed;
@@ -9,11 +9,15 @@ use super::datatype::{self, OwnedType};
 use super::{RawComm, call};
 use crate::error::{Result, ensure};
 
-pub struct File(ffi::MPI_File);
+pub struct File {
+    handle: ffi::MPI_File,
+    /// Whether all ranks read and write together.
+    is_collective: bool,
+}
 
 impl File {
     /// The file must be there already.
-    pub fn open(comm: RawComm, path: &CStr, writes: bool) -> Result<Self> {
+    pub fn open(comm: RawComm, path: &CStr, writes: bool, is_collective: bool) -> Result<Self> {
         let mode = if writes { ffi::MPI_MODE_WRONLY } else { ffi::MPI_MODE_RDONLY };
         // SAFETY: it reads the path, and writes one handle.
         unsafe {
@@ -25,7 +29,7 @@ impl File {
                 ffi::RSMPI_INFO_NULL,
                 &mut handle
             ))?;
-            Ok(Self(handle))
+            Ok(Self { handle, is_collective })
         }
     }
 
@@ -36,7 +40,7 @@ impl File {
         // SAFETY: the handles are live.
         unsafe {
             call!(MPI_File_set_view(
-                self.0,
+                self.handle,
                 start,
                 byte,
                 pattern,
@@ -51,7 +55,12 @@ impl File {
         let (start, len) = (bytes.as_ptr().map_addr(|it| it.max(2)).cast(), bytes.len());
         // SAFETY: it reads the bytes, and writes a status.
         moving(len, |len, status| unsafe {
-            call!(MPI_File_write_all(self.0, start, len, datatype::byte(), status))
+            match self.is_collective {
+                true => {
+                    call!(MPI_File_write_all(self.handle, start, len, datatype::byte(), status))
+                }
+                false => call!(MPI_File_write(self.handle, start, len, datatype::byte(), status)),
+            }
         })
     }
 
@@ -60,18 +69,21 @@ impl File {
         let (start, len) = (bytes.as_mut_ptr().map_addr(|it| it.max(2)).cast(), bytes.len());
         // SAFETY: it writes the bytes and a status.
         moving(len, |len, status| unsafe {
-            call!(MPI_File_read_all(self.0, start, len, datatype::byte(), status))
+            match self.is_collective {
+                true => call!(MPI_File_read_all(self.handle, start, len, datatype::byte(), status)),
+                false => call!(MPI_File_read(self.handle, start, len, datatype::byte(), status)),
+            }
         })
     }
 
     pub fn sync(&mut self) -> Result<()> {
         // SAFETY: the handle is live.
-        unsafe { call!(MPI_File_sync(self.0)) }
+        unsafe { call!(MPI_File_sync(self.handle)) }
     }
 
     pub fn close(mut self) -> Result<()> {
         // SAFETY: this is the handle's only owner.
-        unsafe { call!(MPI_File_close(&mut self.0)) }
+        unsafe { call!(MPI_File_close(&mut self.handle)) }
     }
 }
 
