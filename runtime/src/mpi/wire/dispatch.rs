@@ -217,16 +217,14 @@ impl Dispatch {
         write(&mut message);
         label.append(&mut message, len);
         let to = channel.envelope(rank, session.tags.label)?;
-        let region = Region::bytes(message.start(), message.len());
-        // SAFETY: the message is kept until the send is over.
-        let outgoing = unsafe {
-            match label.kind {
-                // This rank does nothing else until that is answered.
-                Kind::Go => RawRequest::send(region, to)?.into(),
-                _ => session.backlog.send(channel, region, to)?,
-            }
-        };
-        self.label = Some((outgoing, message));
+        if label.kind == Kind::Go {
+            // This rank does nothing else until that is answered.
+            self.send_message(message, to)?;
+        } else {
+            let region = Region::bytes(message.start(), message.len());
+            // SAFETY: the message is kept until the send is over.
+            self.label = Some((unsafe { session.backlog.send(channel, region, to)? }, message));
+        }
         session.ledger.of(label.kind).add(1);
         Ok(())
     }
