@@ -23,6 +23,9 @@ pub const OTHERS: [&str; 10] = [
     "sort_by",
 ];
 
+/// How far apart the elements of a checksum are.
+const STRIDE: usize = 1021;
+
 #[hetero::device_fn]
 fn random(index: usize) -> u32 {
     let mixed = (index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -35,13 +38,15 @@ pub struct OnDevice {
     runs: DeviceVec<u32>,
     a: DeviceVec<u32>,
     b: DeviceVec<u32>,
+    samples: DeviceVec<u32>,
 }
 
 impl OnDevice {
     pub fn new(device: &Device, len: usize) -> Result<Self> {
         let zeros = || DeviceVec::from_elem(device, 0, len);
-        let mut data =
-            Self { input: zeros()?, indices: zeros()?, runs: zeros()?, a: zeros()?, b: zeros()? };
+        let (input, indices, runs, a, b) = (zeros()?, zeros()?, zeros()?, zeros()?, zeros()?);
+        let samples = DeviceVec::from_elem(device, 0, len.div_ceil(STRIDE))?;
+        let mut data = Self { input, indices, runs, a, b, samples };
         algo::tabulate(&mut data.input, op!(|i: usize| random(i)))?;
         algo::transform(&data.input, &mut data.indices, op!(|x: u32| (x as usize % len) as u32))?;
         algo::transform(&data.input, &mut data.runs, op!(|x: u32| x >> 31))?;
@@ -57,7 +62,9 @@ impl OnDevice {
         let mut outcome = Ok(0);
         let time =
             seconds(|| outcome = self.work(case).and_then(|it| device.finish().map(|()| it)));
-        let sampled = self.a.to_vec()?.into_iter().step_by(1021);
+        let a = self.a.slice(..);
+        algo::tabulate(&mut self.samples, op!(|i: usize| a[i * STRIDE]))?;
+        let sampled = self.samples.to_vec()?.into_iter();
         Ok((
             time,
             sampled.fold(outcome? as u64, |sum, it| sum.wrapping_mul(31).wrapping_add(it.into())),
@@ -65,7 +72,7 @@ impl OnDevice {
     }
 
     fn work(&mut self, case: &str) -> Result<usize> {
-        let Self { input, indices, runs, a, b } = self;
+        let Self { input, indices, runs, a, b, .. } = self;
         let (input, is_low) = (&*input, op!(|x: u32| x < 0x8000_0000));
         match case {
             "copy" => algo::copy(input, a)?,

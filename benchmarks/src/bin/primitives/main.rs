@@ -1,6 +1,7 @@
 //! Algorithms on `u32`s beside Boost.Compute, Thrust and `rayon`, and their growth with size.
 //!
-//! Arguments choose among the cases and `growth`. A peer that does not build is left out.
+//! Arguments choose among the cases and `growth`, and numbers give lengths as powers of two. A peer
+//! that does not build is left out.
 
 mod cases;
 mod peer;
@@ -14,37 +15,38 @@ use hetero::{Device, DeviceKind, Result};
 use hetero_benchmarks::{Samples, Target, side_by_side};
 use peer::{PEERS, Peer};
 
-const LEN: usize = 1 << 24;
-
 /// Long enough for a peer's idle threads to stop spinning.
 const PAUSE: Duration = Duration::from_millis(10);
 
 fn main() -> Result<()> {
-    let chosen = |case: &&str| env::args().len() == 1 || env::args().any(|it| it == *case);
+    let (powers, names): (Vec<_>, Vec<_>) =
+        env::args().skip(1).partition(|it| it.parse::<u8>().is_ok_and(|power| power < 32));
+    let chosen = |case: &&str| names.is_empty() || names.iter().any(|it| it == case);
     let device = Device::new()?;
     println!("on {device}");
     let cases = Vec::from_iter(HEADLINE.into_iter().chain(OTHERS).filter(chosen));
-    if !cases.is_empty() {
-        beside_peers(&device, &cases)?;
+    let usual = powers.is_empty().then_some(24);
+    for power in powers.iter().flat_map(|it| it.parse()).chain(usual).filter(|_| !cases.is_empty())
+    {
+        beside_peers(&device, &cases, power)?;
     }
-    if chosen(&"growth") {
+    if chosen(&"growth") && powers.is_empty() {
         growth(&device)?;
     }
     Ok(())
 }
 
-fn beside_peers(device: &Device, cases: &[&str]) -> Result<()> {
-    let is_cpu = device.info().kind == DeviceKind::Cpu;
-    let wanted = PEERS
-        .into_iter()
-        .filter(|(name, ..)| name.starts_with("Boost") || name.ends_with("CUDA") != is_cpu);
+fn beside_peers(device: &Device, cases: &[&str], power: u8) -> Result<()> {
+    let (len, is_cpu) = (1 << power, device.info().kind == DeviceKind::Cpu);
+    let pause = || sleep(if is_cpu { PAUSE } else { Duration::ZERO });
+    let wanted = PEERS.into_iter().filter(|(name, ..)| name.ends_with("CUDA") != is_cpu);
     let start =
-        |it| Peer::start(it, LEN).inspect_err(|error| eprintln!("skipped {}: {error}", it.0)).ok();
+        |it| Peer::start(it, len).inspect_err(|error| eprintln!("skipped {}: {error}", it.0)).ok();
     let mut peers = Vec::from_iter(wanted.filter_map(start));
-    let (mut ours, mut rayon) = (OnDevice::new(device, LEN)?, OnHost::new(LEN));
+    let (mut ours, mut rayon) = (OnDevice::new(device, len)?, is_cpu.then(|| OnHost::new(len)));
 
     let [copy] = side_by_side(15, [&mut || ours.run("copy").unwrap().0]);
-    println!("milliseconds for 2^24 elements; a plain copy takes {:.2}", copy.median() * 1e3);
+    println!("milliseconds for 2^{power} elements; a plain copy takes {:.3}", copy.median() * 1e3);
     print!("{:14}{:>9}{:>9}", "", "hetero", "rayon");
     peers.iter().for_each(|peer| print!("{:>15}", peer.name));
     println!("  gain on Boost.Compute, then on the best peer");
@@ -53,11 +55,12 @@ fn beside_peers(device: &Device, cases: &[&str]) -> Result<()> {
     for case in cases {
         let mut times = vec![Samples::default(); 2 + peers.len()];
         for round in 0..=if case.starts_with("sort") { 5 } else { 15 } {
-            sleep(PAUSE);
+            pause();
             let (time, checksum) = ours.run(case)?;
-            let mut round_times = vec![time, rayon.run(case).unwrap_or(f64::NAN)];
+            let in_rayon = rayon.as_mut().and_then(|it| it.run(case));
+            let mut round_times = vec![time, in_rayon.unwrap_or(f64::NAN)];
             for peer in &mut peers {
-                sleep(PAUSE);
+                pause();
                 let (time, theirs) = peer.run(case);
                 assert_eq!(checksum, theirs, "hetero and {} disagree on {case}", peer.name);
                 round_times.push(time);
@@ -69,7 +72,7 @@ fn beside_peers(device: &Device, cases: &[&str]) -> Result<()> {
 
         print!("{case:14}");
         for (column, samples) in times.iter().enumerate() {
-            let text = format!("{:.2}", samples.median() * 1e3).replace("NaN", "-");
+            let text = format!("{:.3}", samples.median() * 1e3).replace("NaN", "-");
             print!("{text:>0$}", if column < 2 { 9 } else { 15 });
         }
         let over_peers = Vec::from_iter(times[2..].iter().map(|it| it.over(&times[0])));
@@ -80,7 +83,7 @@ fn beside_peers(device: &Device, cases: &[&str]) -> Result<()> {
         let gain = over_peers.into_iter().fold(f64::NAN, f64::min);
         match HEADLINE.iter().position(|it| it == case) {
             Some(at) if !is_cpu => {
-                println!(" {}", Target::AtLeast(if at < 3 { 0.9 } else { 0.6 }).judge(gain));
+                println!(" {}", Target::AtLeast(if at < 3 { 0.95 } else { 0.8 }).judge(gain));
             }
             _ => println!(" {gain:.2}"),
         }

@@ -7,7 +7,7 @@ use std::{env, fs};
 const SOURCE: &str = include_str!("peer.cpp");
 
 /// Each peer's name, compiler and flags.
-pub const PEERS: [(&str, &str, &str); 4] = [
+pub const PEERS: [(&str, &str, &str); 5] = [
     ("Boost.Compute", "c++", "-march=native -DBOOST_PEER -lOpenCL"),
     (
         "Thrust OpenMP",
@@ -16,6 +16,7 @@ pub const PEERS: [(&str, &str, &str); 4] = [
     ),
     ("Thrust TBB", "c++", "-march=native -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_TBB -ltbb"),
     ("Thrust CUDA", "nvcc", "-arch=native -x cu"),
+    ("Pooled CUDA", "nvcc", "-arch=native -x cu -DPOOLED"),
 ];
 
 pub struct Peer {
