@@ -6,7 +6,7 @@ use super::input::lazy::map;
 use super::input::{At, Domain, Input, Sequence, Spread};
 use super::output::{Open, Output, Sink};
 use crate::error::ensure;
-use crate::ops::{Comparable, Function, Sum};
+use crate::ops::{Comparable, Function};
 use crate::{Datatype, Result, op};
 
 /// Writes the elements for which `test` holds, and counts them.
@@ -93,11 +93,10 @@ pub fn partition<P, T: Datatype>(
     let (domain, len) = (data.domain(), data.len());
     domain.with_spare(data, |spare| {
         // The others go backwards from the end, since it is not yet known where they start.
-        let emit = op!(|i: usize, before: usize, after: usize| {
-            let to = if after != before { before } else { len - 1 - (i - before) };
-            spare.call(true, to, data.call(i))
+        let emit = op!(|i: usize, before: usize, passes: bool, element: T| {
+            spare.call(true, if passes { before } else { len - 1 - (i - before) }, element)
         });
-        let count = enumerate(&domain, op!(|i: usize| test.call(data.call(i))), emit)?;
+        let count = domain.enumerate(op!(|i: usize| test.call(data.call(i))), data, emit)?;
         let load = op!(|i: usize| spare.call(if i < count { i } else { len - 1 - (i - count) }));
         domain.map(load, data).map(|()| count)
     })
@@ -115,23 +114,12 @@ pub fn partition_copy<P, I: Input<P>>(
     let (Sequence { domain, at }, test) = (input.open()?, I::Arguments::spread(test));
     let (passed, failed) = (passed.sink()?, failed.sink()?);
     let domain = domain.beside(&passed.domain())?.beside(&failed.domain())?;
-    let emit = op!(|i: usize, before: usize, after: usize| {
-        let element = at.call(i);
-        passed.call(after != before, before, element);
-        failed.call(after == before, i - before, element);
+    let emit = op!(|i: usize, before: usize, passes: bool, element: I::Item| {
+        passed.call(passes, before, element);
+        failed.call(!passes, i - before, element);
     });
-    let count = enumerate(&domain, op!(|i: usize| test.call(at.call(i))), emit)?;
+    let count = domain.enumerate(op!(|i: usize| test.call(at.call(i))), at, emit)?;
     Ok((check_room(count, passed.len())?, check_room(domain.len - count, failed.len())?))
-}
-
-/// Tells `emit` how many flags are true before each index and up to it, and counts them all.
-fn enumerate(
-    domain: &Domain,
-    flags: impl At<bool>,
-    emit: impl Function<(usize, usize, usize)>,
-) -> Result<usize> {
-    let count = domain.scan_to_total(Some(0), op!(|i: usize| flags.call(i) as usize), Sum, emit)?;
-    Ok(count.unwrap_or(0))
 }
 
 pub(super) fn starts_of_runs<T: Comparable>(at: impl At<T>) -> impl At<bool> {
@@ -149,12 +137,9 @@ pub(super) fn compact<'a, T: Datatype>(
     keep: impl At<bool>,
     output: impl Sink<'a, T>,
 ) -> Result<usize> {
-    let emit = op!(|i: usize, before: usize, after: usize| output.call(
-        after != before,
-        before,
-        at.call(i)
-    ));
-    check_room(enumerate(domain, keep, emit)?, output.len())
+    let emit =
+        op!(|_: usize, to: usize, is_kept: bool, element: T| output.call(is_kept, to, element));
+    check_room(domain.enumerate(keep, at, emit)?, output.len())
 }
 
 fn retain<'a, T: Datatype>(data: impl Sink<'a, T>, keep: impl At<bool>) -> Result<usize> {

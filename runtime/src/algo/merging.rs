@@ -163,7 +163,8 @@ fn select<'a, T: Datatype>(
 
 /// How many elements of a result are merged in one walk. It is a power of two.
 pub(super) fn piece(domain: &Domain) -> Result<usize> {
-    domain.device.as_ref().map_or(Ok(1 << 12), on_device::merge_piece)
+    let walkers = domain.device.as_ref().map(on_device::walkers).transpose()?;
+    Ok(if walkers == Some(None) { 1 << 3 } else { 1 << 12 })
 }
 
 /// Merges pairs of neighbouring runs, in independent pieces of the result. `bounds` gives the start,

@@ -3,7 +3,7 @@
 use hetero_macros::located;
 
 use super::engine::intrinsics::{precedes, prefetch, radix_key};
-use super::engine::{on_device, on_host};
+use super::engine::{in_warps, on_device, on_host, tuning};
 use super::input::At;
 use super::input::cells::Cells;
 use super::merging;
@@ -98,21 +98,13 @@ impl<K: Datatype, V: Datatype> Records<'_, K, V> {
         })
     }
 
-    /// Runs passes that each move all records from one copy to the other. If one fails, the
-    /// records are those that it read.
-    fn in_passes<Pass>(
-        self,
-        passes: impl Iterator<Item = Pass>,
-        run: impl Fn(Pass, Records<K, V>, Records<K, V>) -> Result<()>,
-    ) -> Result<()> {
+    /// Lends `work` room for a copy of the records. It says whether it has left them there.
+    fn with_spare(self, work: impl FnOnce(Records<K, V>, &mut bool) -> Result<()>) -> Result<()> {
         let domain = self.keys.domain();
         domain.with_spare(self.keys, |keys| {
             domain.with_spare(self.values, |values| {
                 let (spare, mut in_spare) = (Records { keys, values }, false);
-                let outcome = { passes }.try_for_each(|pass| {
-                    let (from, to) = if in_spare { (spare, self) } else { (self, spare) };
-                    run(pass, from, to).map(|()| in_spare = !in_spare)
-                });
+                let outcome = work(spare, &mut in_spare);
                 if in_spare {
                     domain.map(spare.load(), self.store())?;
                 }
@@ -121,10 +113,28 @@ impl<K: Datatype, V: Datatype> Records<'_, K, V> {
         })
     }
 
+    /// Runs passes that each move all records from one copy to the other. If one fails, the
+    /// records are those that it read.
+    fn in_passes<Pass>(
+        self,
+        passes: impl Iterator<Item = Pass>,
+        mut run: impl FnMut(Pass, Records<K, V>, Records<K, V>) -> Result<()>,
+    ) -> Result<()> {
+        self.with_spare(|spare, in_spare| {
+            { passes }.try_for_each(|pass| {
+                let (from, to) = if *in_spare { (spare, self) } else { (self, spare) };
+                run(pass, from, to).map(|()| *in_spare = !*in_spare)
+            })
+        })
+    }
+
     pub fn sort(self) -> Result<()>
     where
         K: Comparable,
     {
+        if self.keys.len() < 2 {
+            return Ok(());
+        }
         let is_word = K::LAYOUT.dense && size_of::<K>() <= 8;
         match (self.keys.domain().device, &K::LAYOUT.shape) {
             (Some(device), Shape::Scalar(_) | Shape::Enum { .. }) if is_word => {
@@ -136,6 +146,14 @@ impl<K: Datatype, V: Datatype> Records<'_, K, V> {
 
     fn radix_sort(self, device: &Device) -> Result<()> {
         let (domain, bits) = (self.keys.domain(), radix_key());
+        if cfg!(feature = "cuda") && size_of::<K>() > 0 && in_warps::suit::<(K, V)>(device)? {
+            let keys = op!(|i: usize| bits.call(self.keys.call(i)));
+            let passes = in_warps::Passes::plan(device, domain.len, size_of::<K>(), keys)?;
+            let (bits, mut board) = (op!(|(key, _): (K, V)| bits.call(key)), None);
+            return self.in_passes(0..passes.bytes.len(), |round, from, to| {
+                passes.run(round, &mut board, from.load(), bits, to.store())
+            });
+        }
         let ones_and_zeros = op!(|i: usize| {
             let bits = bits.call(self.keys.call(i));
             (bits, !bits)
@@ -156,8 +174,31 @@ impl<K: Datatype, V: Datatype> Records<'_, K, V> {
         })
     }
 
+    fn merge_tiles(
+        self,
+        device: &Device,
+        less: impl Function<(K, K), Output = bool>,
+    ) -> Result<()> {
+        self.with_spare(|spare, in_spare| {
+            let (own, other) = (self.load(), spare.load());
+            let load = op!(|side: bool, i: usize| if side { other.call(i) } else { own.call(i) });
+            let (own, other) = (self.store(), spare.store());
+            let store = op!(|side: bool, i: usize, record: (K, V)| match side {
+                true => other.call(i, record),
+                false => own.call(i, record),
+            });
+            let less = op!(|a: (K, V), b: (K, V)| less.call(a.0, b.0));
+            on_device::merge_sort(device, self.keys.len(), load, less, store, in_spare)
+        })
+    }
+
     fn merge_sort(self, less: impl Function<(K, K), Output = bool>) -> Result<()> {
         let domain = self.keys.domain();
+        if let Some(device) = domain.device.as_ref().filter(|_| domain.len > 1)
+            && tuning::Shape::of(device, size_of::<(K, V)>())? != tuning::Shape::Cpu
+        {
+            return self.merge_tiles(device, less);
+        }
         let longest = merging::piece(&domain)?;
         let widths =
             (0..usize::BITS - 1).map(|level| 1 << level).take_while(|&width| width < domain.len);

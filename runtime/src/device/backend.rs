@@ -232,6 +232,15 @@ impl EntryPoint {
 }
 
 impl Handle {
+    /// OpenCL does not tell it.
+    pub(super) fn address(&self) -> Option<usize> {
+        #[cfg(feature = "cuda")]
+        if let Self::Cuda(own) = self {
+            return Some(own.address as usize);
+        }
+        None
+    }
+
     /// For an object that is known to be OpenCL's.
     #[cfg(feature = "opencl")]
     #[inline]

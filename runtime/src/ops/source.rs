@@ -108,6 +108,8 @@ pub struct Source {
     /// Each is the address of a device's handle, or null, and the index of the first element.
     pub(crate) buffers: Vec<(*const (), u64)>,
     pub(crate) may_fault: bool,
+    /// Whether some `Buffer` does not start on a multiple of 16 bytes.
+    pub(crate) is_misaligned: bool,
     /// The expressions that can fail.
     pub(crate) sites: Vec<&'static Site>,
     /// What identifies the device that is to run it.

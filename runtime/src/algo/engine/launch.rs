@@ -1,9 +1,10 @@
 //! Putting a primitive's kernels and ops together into a program, and running it.
 
+use super::demands::{checked_size, weight};
 use super::render;
 use super::report::Report;
 use super::tree::LEAF;
-use super::tuning::{Shape, Tuning, checked_size};
+use super::tuning::{Primitive, Shape, Tuning, Work};
 use crate::algo::input::cells::Cells;
 use crate::device::kernel::{Argument, Recipe};
 use crate::device::{Handle, Scratch};
@@ -19,15 +20,12 @@ const DISCARDS: usize = 256;
 /// The bytes that the smallest argument takes.
 const WORD: usize = 8;
 
-/// A primitive's kernels in each shape.
-pub(super) struct Kernels {
-    pub cpu: &'static str,
-    pub gpu: &'static str,
-}
+/// The files of a primitive's kernels. No two such lists end with the same one.
+pub(super) type Kernels<'a> = &'a [&'static str];
 
 /// One call of a primitive. Its names are macros in the kernels' text.
 pub(super) struct Launch<'a> {
-    device: &'a Device,
+    pub device: &'a Device,
     len: usize,
     source: Source,
     defines: Vec<(&'static str, Hole)>,
@@ -65,6 +63,10 @@ impl<'a> Launch<'a> {
         self.defines.push((name, hole));
     }
 
+    pub fn may_fault(&mut self) {
+        self.source.may_fault = true;
+    }
+
     pub fn value<T: Datatype>(&mut self, name: &'static str, value: &T) {
         let hole = self.source.value(value);
         self.define(name, hole);
@@ -90,38 +92,53 @@ impl<'a> Launch<'a> {
         self.define(name, hole);
     }
 
-    /// Follows the last function.
-    pub fn tune<T>(&mut self) -> Result<Tuning> {
+    /// Follows the last function. The kernels keep elements of `size` bytes.
+    pub fn tune(&mut self, primitive: Primitive, shape: Shape, size: usize) -> Result<Tuning> {
         self.source.refusal.take().map_or(Ok(()), Err)?;
         let (len, most) = (self.len, isize::MAX as usize);
         ensure!(len <= most, Length, "there are {len} elements, but a device takes at most {most}");
-        let holes = self.source.outline.functions.iter().flat_map(|function| &function.holes);
+        let Outline { functions, parameters } = &self.source.outline;
+        let holes = functions.iter().flat_map(|function| &function.holes);
         let mut largest = 0;
         for hole in holes {
             if let Hole::Type(layout) = hole {
                 largest = largest.max(checked_size(layout)?);
             }
         }
-        let tuning = Tuning::of(self.device, self.len, size_of::<T>(), largest, self.rounds)?;
+        let in_memory = parameters.iter().filter_map(|it| match it {
+            Parameter::Buffer(element, _) => Some(element.size),
+            _ => None,
+        });
+        let (widest, weight, rounds) =
+            (in_memory.max().unwrap_or(0), weight(functions), self.rounds);
+        // A test for a fault between two accesses keeps them apart.
+        let has_runs = !self.source.is_misaligned && !self.source.may_fault;
+        let work = Work { primitive, len, size, largest, widest, weight, has_runs, rounds };
+        let tuning = Tuning::of(self.device, shape, &work);
+        self.define("RUN", Hole::Number(tuning.run));
         self.define("GROUP", Hole::Number(tuning.group));
         self.define("ITEMS", Hole::Number(tuning.items));
         Ok(*self.tuning.insert(tuning))
     }
 
-    fn tuning(&self) -> Tuning {
+    pub fn tuning(&self) -> Tuning {
         self.tuning.expect("a launch is tuned before it is divided")
     }
 
-    /// Cuts the elements into at most `most` parts of whole tiles, and counts them. None is empty.
-    pub fn divide(&mut self, most: usize) -> usize {
-        let Tuning { group, items, .. } = self.tuning();
-        let part = self.len.div_ceil(most).next_multiple_of(group * items);
+    pub fn tiles(&self) -> usize {
+        self.len.div_ceil(self.tuning().tile())
+    }
+
+    /// Cuts the elements into parts of whole tiles, and counts them. None is empty.
+    pub fn divide(&mut self) -> usize {
+        let tuning = self.tuning();
+        let part = self.len.div_ceil(tuning.parts).next_multiple_of(tuning.tile());
         self.define_parts(part, part)
     }
 
     /// Like `divide`, with half a part more in front.
-    pub fn divide_with_lead(&mut self, most: usize) -> usize {
-        let lead = self.len.div_ceil(2 * most + 1);
+    pub fn divide_with_lead(&mut self) -> usize {
+        let lead = self.len.div_ceil(2 * self.tuning().parts + 1);
         self.define_parts(lead, 2 * lead)
     }
 
@@ -131,12 +148,13 @@ impl<'a> Launch<'a> {
         1 + self.len.saturating_sub(first).div_ceil(others)
     }
 
-    /// Runs each named kernel on its number of groups, and waits only if an op can fail.
-    pub fn run(&self, kernels: &Kernels, steps: &[(&'static str, usize)]) -> Result<()> {
+    /// Runs each named kernel on its number of groups, and waits only if an op can fail. A kernel's
+    /// `step` is its place in the list.
+    pub fn run(&self, kernels: Kernels, steps: &[(&'static str, usize)]) -> Result<()> {
         let (device, Tuning { shape, group, .. }) = (self.device, self.tuning());
-        let text = if shape == Shape::Cpu { kernels.cpu } else { kernels.gpu };
         let (outline, defines) = (self.outline_within_limit(), self.defines.clone());
-        let recipe = Recipe { outline, defines, kernels: text.as_ptr().addr() };
+        let recipe =
+            Recipe { outline, defines, kernels: kernels[kernels.len() - 1].as_ptr().addr() };
         let parameters = &recipe.outline.parameters;
 
         let room = (REPORT_STRIDE * (1 + DISCARDS)).div_ceil(size_of::<Report>());
@@ -149,7 +167,7 @@ impl<'a> Launch<'a> {
         let spilled =
             Scratch::from_bytes(device, if is_spilled { &self.source.values } else { &[] })?;
         let (report, spilled) = (report.view(), spilled.view());
-        let mut arguments = vec![Argument::buffer(&report), Argument::buffer(&spilled)];
+        let mut arguments = Vec::with_capacity(2 * parameters.len());
         for parameter in parameters {
             match *parameter {
                 Parameter::Value(layout, at) => {
@@ -165,13 +183,15 @@ impl<'a> Launch<'a> {
             }
         }
 
-        for &(name, groups) in steps.iter().filter(|(_, groups)| *groups > 0) {
-            let render = || render::program(device, &recipe, shape, text);
+        for (step, &(name, groups)) in (0_u32..).zip(steps).filter(|(_, (_, groups))| *groups > 0) {
+            let render = || render::program(device, &recipe, shape, kernels);
             let kernel = device.generated_kernel(&recipe, name, render)?;
             let grid = Grid::new(groups * group).group(group);
+            let first =
+                [Argument::buffer(&report), Argument::buffer(&spilled), Argument::value(&step)];
             // SAFETY: the kernel's parameters were written from this outline. The algorithm holds
             // a borrow of each buffer, and its ops stay within them.
-            unsafe { kernel.launch(device, grid, arguments.iter().copied())? };
+            unsafe { kernel.launch(device, grid, first.iter().chain(&arguments).copied())? };
         }
         let report = self.source.may_fault.then(|| report.get(0)).transpose()?;
         report.and_then(|it| it.fault(&self.source.sites)).map_or(Ok(()), |fault| Err(fault.into()))
@@ -184,8 +204,8 @@ impl<'a> Launch<'a> {
             .parameters
             .iter()
             .filter(|it| matches!(it, Parameter::Buffer(..) | Parameter::Table(..)));
-        // Each buffer comes with its start, and the report and the spilled values make one more pair.
-        let mut bytes = 2 * WORD * (1 + buffers.count());
+        // Each buffer comes with its start, after the report, the spilled values and the step.
+        let mut bytes = WORD * (3 + 2 * buffers.count());
         for parameter in &mut outline.parameters {
             if let Parameter::Value(layout, at) = *parameter {
                 bytes += layout.size.next_multiple_of(WORD);

@@ -1,5 +1,7 @@
 //! The primitives that the algorithms are made of, and how each becomes a device's program.
 
+mod demands;
+pub(super) mod in_warps;
 pub(super) mod intrinsics;
 mod launch;
 pub(super) mod on_device;
@@ -9,5 +11,5 @@ mod render;
 mod report;
 mod threads;
 mod tree;
-mod tuning;
+pub(super) mod tuning;
 mod types;

@@ -1,8 +1,9 @@
 //! The primitives on a device: the kernels of each shape, and the work that each launch gets.
 
-use super::launch::{Kernels, Launch};
+use super::in_warps;
+use super::launch::Launch;
 use super::tree::has_floats;
-use super::tuning::{Shape, Tuning};
+use super::tuning::{Primitive, Shape};
 use crate::algo::input::At;
 use crate::algo::input::cells::Cells;
 use crate::algo::output::Sink;
@@ -11,20 +12,15 @@ use crate::ops::source::Hole;
 use crate::ops::{Function, Sum};
 use crate::{Datatype, Device, DeviceSlice, Result, op};
 
-const MAP: Kernels = Kernels {
-    cpu: include_str!("../kernels/cpu/map.cl"),
-    gpu: include_str!("../kernels/gpu/map.cl"),
-};
-const SCAN: Kernels = Kernels {
-    cpu: include_str!("../kernels/cpu/scan.cl"),
-    gpu: include_str!("../kernels/gpu/scan.cl"),
-};
-const DISTRIBUTE: Kernels = Kernels {
-    cpu: include_str!("../kernels/cpu/distribute.cl"),
-    gpu: include_str!("../kernels/gpu/distribute.cl"),
-};
-
-const ADD: Kernels = Kernels { cpu: "", gpu: include_str!("../kernels/gpu/add.cl") };
+/// The file of this name for a shape.
+macro_rules! kernels {
+    ($shape:expr, $name:literal) => {
+        &[match $shape {
+            Shape::Cpu => include_str!(concat!("../kernels/cpu/", $name, ".cl")),
+            _ => include_str!(concat!("../kernels/gpu/", $name, ".cl")),
+        }]
+    };
+}
 
 const DIGITS: usize = 256;
 /// So many counts fit in any GPU's local memory.
@@ -41,9 +37,10 @@ pub fn map<A, B, T: Datatype>(
     let mut launch = Launch::over(device, len, load);
     launch.function("STORE", store);
     width.inspect(|width| launch.value("WIDTH_OF_ROW", width));
-    let tuning = launch.tune::<T>()?;
-    let parts = launch.divide(tuning.map_parts);
-    launch.run(&MAP, &[("map", parts)])
+    let shape = Shape::of(device, size_of::<T>())?;
+    launch.tune(Primitive::Map, shape, size_of::<T>())?;
+    let parts = launch.divide();
+    launch.run(kernels!(shape, "map"), &[("map", parts)])
 }
 
 /// The totals of some consecutive parts.
@@ -56,11 +53,16 @@ pub fn fold<T: Datatype, F: Function<(T, T), Output = T>>(
 ) -> Result<Vec<T>> {
     let mut launch = Launch::over(device, len, load);
     launch.combine(combine, rounds);
-    let tuning = launch.tune::<T>()?;
-    let parts = launch.divide(tuning.fold_parts);
+    let shape = Shape::of(device, size_of::<T>())?;
+    launch.tune(Primitive::Fold, shape, size_of::<T>())?;
+    let parts = launch.divide();
     let totals = Scratch::<T>::new(device, parts)?;
     launch.pointer("TOTALS", totals.view());
-    launch.run(&SCAN, &[("fold", parts)])?;
+    if shape == Shape::Warps {
+        in_warps::fold(launch, parts)?;
+        return totals.view().part(..1).to_vec();
+    }
+    launch.run(kernels!(shape, "scan"), &[("fold", parts)])?;
     totals.view().to_vec()
 }
 
@@ -79,19 +81,21 @@ pub fn scan<T: Datatype>(
     if let Some(first) = first {
         launch.value("FIRST", &first);
     }
-    let tuning = launch.tune::<T>()?;
-    let parts = match tuning.shape {
-        Shape::Cpu => launch.divide_with_lead(tuning.scan_parts),
-        Shape::Gpu => launch.divide(tuning.scan_parts),
+    let shape = Shape::of(device, size_of::<T>())?;
+    launch.tune(Primitive::Scan, shape, size_of::<T>())?;
+    let parts = match shape {
+        Shape::Cpu => launch.divide_with_lead(),
+        Shape::Gpu => launch.divide(),
+        Shape::Warps => return in_warps::scan(launch),
     };
     let totals = Scratch::<T>::new(device, 1 + parts)?;
     launch.pointer("LAST", totals.view());
     launch.pointer("TOTALS", totals.view().part(1..));
-    let steps = match tuning.shape {
+    let steps = match shape {
         Shape::Cpu => [("scan_or_fold", (parts - 1).max(1)), ("scan_rest", parts - 1)],
-        Shape::Gpu => [("fold", parts - 1), ("scan", parts)],
+        _ => [("fold", parts - 1), ("scan", parts)],
     };
-    launch.run(&SCAN, &steps).map(|()| totals)
+    launch.run(kernels!(shape, "scan"), &steps).map(|()| totals)
 }
 
 /// Stores the elements in the order of their digits, and otherwise in the order that they have.
@@ -108,16 +112,17 @@ pub fn distribute<T: Datatype>(
     launch.function("PREPARE", prepare);
     launch.function("STORE", store);
     launch.define("DIGITS", Hole::Number(DIGITS));
-    let tuning = launch.tune::<T>()?;
-    let parts = launch.divide(tuning.distribute_parts);
+    let shape = Shape::of(device, size_of::<T>())?;
+    launch.tune(Primitive::Distribute, shape, size_of::<T>())?;
+    let (parts, kernels) = (launch.divide(), kernels!(shape, "distribute"));
     let scratch = Scratch::<u64>::new(device, DIGITS * parts)?;
     launch.pointer("COUNTS", scratch.view());
-    launch.run(&DISTRIBUTE, &[("count", parts)])?;
+    launch.run(kernels, &[("count", parts)])?;
 
     let counts = Cells::on_device(scratch.view());
     let to_start = op!(|i: usize, before: u64, _: u64| counts.call(i, before));
     counts.domain().scan(Some(0), counts, Sum, to_start)?;
-    launch.run(&DISTRIBUTE, &[("distribute", parts)])
+    launch.run(kernels, &[("distribute", parts)])
 }
 
 /// Adds each value to the bin of its index, if there is one. `T` must be an integer of 32 bits.
@@ -132,18 +137,46 @@ pub fn add<T: Datatype>(
     launch.pointer("TOTALS", bins);
     launch.value("BINS", &bins.len());
     launch.define("OWN_BINS", Hole::Number(if bins.len() <= FEW_BINS { FEW_BINS } else { 0 }));
-    let tuning = launch.tune::<u32>()?;
-    let parts = launch.divide(tuning.fold_parts);
-    launch.run(&ADD, &[("add", parts)])
+    launch.tune(Primitive::Fold, Shape::Gpu, size_of::<u32>())?;
+    let parts = launch.divide();
+    launch.run(&[include_str!("../kernels/gpu/add.cl")], &[("add", parts)])
 }
 
 /// How many walks the device takes at once, if it is one that suits long walks.
 pub fn walkers(device: &Device) -> Result<Option<usize>> {
-    let tuning = Tuning::of(device, 0, 0, 0, false)?;
-    Ok((tuning.shape == Shape::Cpu).then_some(tuning.scan_parts))
+    Ok((Shape::of(device, 0)? == Shape::Cpu).then_some(device.limits().compute_units.max(1)))
 }
 
-/// How many elements one work-item merges.
-pub fn merge_piece(device: &Device) -> Result<usize> {
-    Ok(Tuning::of(device, 0, 0, 0, false)?.merge_piece)
+/// Sorts the elements of side 0 on a GPU, with side 1 as spare room. `in_spare` tells which side
+/// holds them all in the end, also after a fault.
+pub fn merge_sort<T: Datatype>(
+    device: &Device,
+    len: usize,
+    load: impl Function<(bool, usize), Output = T>,
+    less: impl Function<(T, T), Output = bool>,
+    store: impl Function<(bool, usize, T)>,
+    in_spare: &mut bool,
+) -> Result<()> {
+    let mut launch = Launch::over(device, len, load);
+    launch.function("LESS", less);
+    launch.function("STORE", store);
+    launch.may_fault();
+    let tuning = launch.tune(Primitive::Merge, Shape::Gpu, size_of::<T>())?;
+    let tiles = launch.tiles();
+    let pass = [("split", tiles.div_ceil(tuning.group)), ("merge", tiles)];
+    let passes = pass.repeat(tiles.next_power_of_two().ilog2() as usize);
+    let steps = [&[("sort_tiles", tiles)], &passes[..]].concat();
+
+    let (splits, mut stopped) =
+        (Scratch::<u64>::new(device, tiles)?, Scratch::new(device, steps.len())?);
+    stopped.view_mut().upload(&vec![0_u32; steps.len()])?;
+    launch.pointer("SPLITS", splits.view());
+    launch.pointer("STOPPED", stopped.view());
+    let outcome = launch.run(&[include_str!("../kernels/gpu/merge.cl")], &steps);
+    let done = match outcome {
+        Ok(()) => steps.len(),
+        Err(_) => stopped.view().to_vec()?.iter().position(|&it| it != 0).unwrap_or(0),
+    };
+    *in_spare = done.div_ceil(2) % 2 == 1;
+    outcome
 }

@@ -7,9 +7,9 @@ use std::ops::Range;
 use super::intrinsics::{blaming, numbered};
 use super::on_host::GRAIN;
 use super::tree::{Tree, has_floats};
-use super::{on_device, on_host};
+use super::{in_warps, on_device, on_host};
 use crate::algo::input::{At, Domain};
-use crate::ops::Function;
+use crate::ops::{Function, Sum};
 use crate::{Datatype, Result, op};
 
 impl Domain {
@@ -148,6 +148,27 @@ impl Domain {
         emit: impl Function<(usize, T, T)>,
     ) -> Result<Option<T>> {
         self.scan_and_read::<T, true>(first, load, combine, emit)
+    }
+
+    /// Calls `emit(i, count, flag, element)` with the count of true flags before each index, and
+    /// counts them all.
+    pub fn enumerate<T: Datatype>(
+        &self,
+        flags: impl At<bool>,
+        at: impl At<T>,
+        emit: impl Function<(usize, usize, bool, T), Output = ()>,
+    ) -> Result<usize> {
+        let flags = op!(|i: usize| flags.call(i) as usize);
+        if let Some(device) =
+            self.device.as_ref().filter(|_| cfg!(feature = "cuda") && self.len > 0)
+            && in_warps::suit::<T>(device)?
+        {
+            return in_warps::enumerate(device, self.len, numbered(flags), at, emit);
+        }
+        let emit = op!(|i: usize, before: usize, after: usize| {
+            emit.call(i, before, after != before, at.call(i))
+        });
+        Ok(self.scan_to_total(Some(0), flags, Sum, emit)?.unwrap_or(0))
     }
 
     fn scan_and_read<T: Datatype, const READ: bool>(

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use super::demands::{check_nesting, check_stack};
 use super::report::FIRST_SITE;
-use super::tuning::{Shape, check_nesting, check_stack};
+use super::tuning::Shape;
 use super::types::Types;
 use crate::device::kernel::Recipe;
 use crate::error::{Result, ensure};
@@ -18,7 +19,7 @@ pub(super) fn program(
     device: &Device,
     recipe: &Recipe,
     shape: Shape,
-    kernels: &str,
+    kernels: &[&str],
 ) -> Result<String> {
     check_stack(&recipe.outline.functions)?;
     check_nesting(device, &recipe.outline.functions)?;
@@ -38,7 +39,7 @@ pub(super) fn program(
     let [is_cpu, has_packed] = [shape == Shape::Cpu, types.has_packed].map(u8::from);
     let flags = format!("#define CPU_SHAPE {is_cpu}\n#define HAS_PACKED {has_packed}\n");
     let own = in_ascii(&(types.declarations + &text));
-    let program = [&flags, PRELUDE[0], PRELUDE[1], &own, kernels].concat();
+    let program = [&[&flags, PRELUDE[0], PRELUDE[1], &own], kernels].concat().concat();
     if settings::choice("HETERO_PRINT_SOURCE", &[("0", false), ("1", true)])? == Some(true) {
         eprintln!("// A program of hetero's for {device}\n{program}");
     }

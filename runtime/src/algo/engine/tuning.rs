@@ -3,84 +3,72 @@
 use std::sync::LazyLock;
 
 use super::tree::LEAF;
-use crate::datatype::{self, Layout};
 use crate::device::Limits;
-use crate::error::{Result, ensure, error};
 use crate::host::settings;
-use crate::ops::source::{Callee, Hole, Template};
-use crate::{Device, DeviceKind};
+use crate::{Backend, Device, DeviceKind, Result};
 
-/// Work-items keep values on small stacks.
-const LARGEST_VALUE: usize = 16 << 10;
-/// A CPU's threads have a few times this, and drivers do not look whether a kernel fits.
-const LARGEST_STACK: usize = 4 << 20;
-
-fn callees(holes: &[Hole]) -> impl Iterator<Item = usize> {
-    holes.iter().filter_map(|hole| match *hole {
-        Hole::Function(index) | Hole::Operator(Callee::Function(index), _) => Some(index),
-        _ => None,
-    })
-}
-
-/// Checks the room that the variables of one op could take, with those of all that it calls.
-pub(super) fn check_stack(functions: &[Template]) -> Result<()> {
-    let mut stacks: Vec<usize> = Vec::new();
-    for Template { holes, variables, .. } in functions {
-        let own = variables.iter().map(|&index| &holes[index]);
-        let sizes = own.map(|hole| if let Hole::Type(layout) = hole { layout.size } else { 0 });
-        let stack = sizes.chain(callees(holes).map(|callee| stacks[callee])).sum();
-        ensure!(
-            stack <= LARGEST_STACK,
-            InvalidInput,
-            "the values of an op and of its calls add up to {stack} bytes, but on a device the limit is {LARGEST_STACK}"
-        );
-        stacks.push(stack);
-    }
-    Ok(())
-}
-
-/// Checks how deep the branches of one op could nest. Each jump puts what follows it in a branch.
-pub(super) fn check_nesting(device: &Device, functions: &[Template]) -> Result<()> {
-    let Some(most) = device.limits().nesting else { return Ok(()) };
-    let mut depths: Vec<usize> = Vec::new();
-    for Template { text, holes, .. } in functions {
-        let stops = holes.iter().filter(|it| matches!(it, Hole::Stop(_))).count();
-        let callees = callees(holes).map(|callee| depths[callee]);
-        let depth = text.matches("if (").count() + stops + callees.max().unwrap_or(0);
-        ensure!(
-            depth <= most,
-            Unavailable,
-            "an op has {depth} branches and checks, but {device} follows at most {most}"
-        );
-        depths.push(depth);
-    }
-    Ok(())
-}
-
-/// The size of a value that an op handles. In a tuple each part has the limit to itself, since
-/// algorithms put elements together with keys, indices and each other.
-pub(super) fn checked_size(layout: &Layout) -> Result<usize> {
-    let size = layout.size;
-    match layout.shape {
-        _ if size <= LARGEST_VALUE => Ok(size),
-        datatype::Shape::Struct(parts)
-            if size <= 8 * LARGEST_VALUE && (layout.type_name)().starts_with('(') =>
-        {
-            parts.iter().try_fold(size, |size, part| checked_size(part.layout).and(Ok(size)))
-        }
-        _ => Err(error!(
-            InvalidInput,
-            "an op handles a value of {size} bytes, but on a device the limit is {LARGEST_VALUE}"
-        )),
-    }
-}
+/// The most bytes that go from lane to lane as one value.
+const LARGEST_IN_WARPS: usize = 32;
+/// How much code a work-item's unrolled loop may be. More would only slow the compiler.
+const UNROLLED: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Shape {
+pub enum Shape {
     /// Each work-item walks a contiguous part, alone in its group.
     Cpu,
     /// Each group walks a contiguous part, in tiles whose elements it reads side by side.
     Gpu,
+    /// Like `Gpu`, but lanes pass values in registers, and a group may wait for an earlier one.
+    /// Only CUDA promises that.
+    Warps,
+}
+
+impl Shape {
+    /// The best for elements of `size` bytes.
+    pub fn of(device: &Device, size: usize) -> Result<Self> {
+        static FORCED: LazyLock<Result<Option<Shape>>> = LazyLock::new(|| {
+            settings::choice("HETERO_SHAPE", &[("cpu", Shape::Cpu), ("gpu", Shape::Gpu)])
+        });
+        let (info, limits) = (device.info(), device.limits());
+        Ok(match FORCED.clone()? {
+            // A group keeps at least two elements in local memory, and drivers add a little.
+            _ if 3 * size > limits.local_variables => Self::Cpu,
+            Some(forced) => forced,
+            None if info.kind == DeviceKind::Cpu && !limits.cuts_loops => Self::Cpu,
+            None if info.backend == Backend::Cuda && size <= LARGEST_IN_WARPS => Self::Warps,
+            None => Self::Gpu,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Primitive {
+    Map,
+    Fold,
+    Scan,
+    Enumerate,
+    Count,
+    Distribute,
+    Merge,
+}
+
+/// What a launch is to do. Sizes are in bytes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Work {
+    pub primitive: Primitive,
+    pub len: usize,
+    /// Of an element, as the kernel keeps it.
+    pub size: usize,
+    /// Of any value that the ops handle.
+    pub largest: usize,
+    /// Of any element in memory.
+    pub widest: usize,
+    /// See `demands::weight`.
+    pub weight: usize,
+    /// Whether neighbouring elements can be moved at once.
+    pub has_runs: bool,
+    /// Whether the elements are combined as in a tree.
+    pub rounds: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -90,91 +78,96 @@ pub(super) struct Tuning {
     pub group: usize,
     /// Elements that a work-item takes at a time.
     pub items: usize,
-    /// The most groups that each primitive uses.
-    pub map_parts: usize,
-    pub fold_parts: usize,
-    pub scan_parts: usize,
-    pub distribute_parts: usize,
-    pub merge_piece: usize,
+    /// How many of those are neighbours.
+    pub run: usize,
+    /// The most groups.
+    pub parts: usize,
 }
 
 impl Tuning {
-    /// For `len` elements of `size` bytes, and ops that handle values of up to `largest`. `rounds`
-    /// says whether the elements are combined as in a tree.
-    pub fn of(
-        device: &Device,
-        len: usize,
-        size: usize,
-        largest: usize,
-        rounds: bool,
-    ) -> Result<Self> {
-        static FORCED: LazyLock<Result<Option<Shape>>> = LazyLock::new(|| {
-            settings::choice("HETERO_SHAPE", &[("cpu", Shape::Cpu), ("gpu", Shape::Gpu)])
-        });
-        let limits = device.limits();
-        let is_cpu = device.info().kind == DeviceKind::Cpu && !limits.cuts_loops;
-        let wanted = FORCED.clone()?.unwrap_or(if is_cpu { Shape::Cpu } else { Shape::Gpu });
-        // A group keeps at least two elements in local memory, and drivers add a little.
-        let mut tuning = match wanted {
-            Shape::Gpu if 3 * size <= limits.local_variables => Self::gpu(limits, size, largest),
-            _ => Self::cpu(limits, len),
+    pub fn of(device: &Device, shape: Shape, work: &Work) -> Self {
+        let (limits, len) = (device.limits(), work.len);
+        let mut tuning = match shape {
+            Shape::Cpu => Self::cpu(limits, work),
+            Shape::Gpu => Self::gpu(limits, work),
+            Shape::Warps => Self::warps(limits, work),
         };
-        let Self { shape, group, items, .. } = tuning;
-        let mut fewest_parts = 1;
-        if rounds && shape == Shape::Gpu {
+        let Self { group, items, ref mut parts, .. } = tuning;
+        if work.rounds && shape != Shape::Cpu {
             // A part is a leaf of the tree. Past some billion elements they grow again, so that
             // their totals stay few.
-            fewest_parts = len.div_ceil(LEAF / 2 * group * items).min(LEAF * group);
+            *parts = len.div_ceil(LEAF / 2 * group * items).min(LEAF * group).max(*parts);
         }
         if limits.cuts_loops {
             // Each work-item gets a short walk, which leaves most rounds to the ops' own loops.
-            fewest_parts = fewest_parts.max(len.div_ceil(group << if group > 1 { 10 } else { 13 }));
-            tuning.map_parts = len.div_ceil(group * items);
+            let walk = match work.primitive {
+                Primitive::Map => items,
+                _ if group > 1 => 1 << 10,
+                _ => 1 << 13,
+            };
+            *parts = len.div_ceil(group * walk).max(*parts);
         }
         if limits.is_simulated {
             // Oclgrind keeps some kilobytes for each element until its group ends.
-            fewest_parts = fewest_parts.max(len >> 13);
-            tuning.map_parts = tuning.map_parts.max(fewest_parts);
+            *parts = (len >> 13).max(*parts);
         }
-        for parts in [&mut tuning.fold_parts, &mut tuning.scan_parts, &mut tuning.distribute_parts]
-        {
-            *parts = fewest_parts.max(*parts);
-        }
-        Ok(tuning)
+        tuning
     }
 
-    fn cpu(limits: &Limits, len: usize) -> Self {
+    pub fn tile(&self) -> usize {
+        self.group * self.items
+    }
+
+    fn cpu(limits: &Limits, work: &Work) -> Self {
         let units = limits.compute_units.max(1);
         // PoCL gives a thread 32 groups for each core at a time, so only many even out a slow core.
-        let parts_of = |least: usize| (len / least).clamp(4 * units, 1024 * units);
-        Self {
-            shape: Shape::Cpu,
-            group: 1,
-            items: 1,
-            map_parts: parts_of(128),
-            fold_parts: parts_of(1 << 14),
-            scan_parts: units,
-            distribute_parts: units,
-            merge_piece: 1 << 12,
-        }
+        let parts_of = |least: usize| (work.len / least).clamp(4 * units, 1024 * units);
+        let parts = match work.primitive {
+            Primitive::Map => parts_of(128),
+            Primitive::Fold => parts_of(1 << 14),
+            _ => units,
+        };
+        Self { shape: Shape::Cpu, group: 1, items: 1, run: 1, parts }
     }
 
-    /// These follow CUB's choices, and have not been measured on a GPU.
-    fn gpu(limits: &Limits, size: usize, largest: usize) -> Self {
-        let (units, room) =
-            (limits.compute_units.max(1), (limits.local_variables / 2).min(16 << 10));
-        let group = (room / 2 / largest.max(32)).clamp(1, limits.group[0].clamp(1, 256));
+    fn gpu(limits: &Limits, work: &Work) -> Self {
+        let room = (limits.local_variables / 2).min(16 << 10);
+        let group = (room / 2 / work.largest.max(32)).clamp(1, limits.group[0].clamp(1, 256));
         let group = 1 << group.ilog2();
-        Self {
-            shape: Shape::Gpu,
-            group,
-            // An odd count keeps neighbours in different banks of local memory.
-            items: ((room / group / size.max(1)).clamp(2, 16) - 2) | 1,
-            map_parts: 64 * units,
-            fold_parts: 8 * units,
-            scan_parts: 8 * units,
-            distribute_parts: 4 * units,
-            merge_piece: 1 << 3,
-        }
+        // An odd count keeps neighbours in different banks of local memory.
+        let items = ((room / group / work.size.max(1)).clamp(2, 16) - 2) | 1;
+        let (items, per_unit) = match work.primitive {
+            Primitive::Map => {
+                ((1 << items.ilog2()).min(UNROLLED / work.weight.max(1)).clamp(1, 4), 4096)
+            }
+            Primitive::Distribute => (items, 4),
+            _ => (items, 8),
+        };
+        let parts = per_unit * limits.compute_units.max(1);
+        Self { shape: Shape::Gpu, group, items, run: 1, parts }
+    }
+
+    fn warps(limits: &Limits, work: &Work) -> Self {
+        let units = limits.compute_units.max(1);
+        // The group, the bytes that each work-item keeps, and the most groups.
+        let (group, bytes, parts) = match work.primitive {
+            Primitive::Map => (256, 32, (1 << 20) * units),
+            Primitive::Fold => (256, 64, 32 * units),
+            Primitive::Count => (512, 32, 4 * units),
+            Primitive::Distribute => (384, 80, 1),
+            _ => (256, 128, 1),
+        };
+        let size = match work.primitive {
+            Primitive::Map => work.size.max(work.widest),
+            Primitive::Fold | Primitive::Count if work.widest > 0 => work.widest.max(work.size / 4),
+            _ => work.size.max(4),
+        };
+        let most = (UNROLLED / (work.weight + 16 * work.largest).max(1)).clamp(1, 32);
+        let items = (bytes / size.max(1)).clamp(1, most);
+        let has_runs = work.has_runs
+            && work.widest.is_power_of_two()
+            && !matches!(work.primitive, Primitive::Enumerate | Primitive::Distribute);
+        let run = if has_runs { (16 / work.widest).clamp(1, 1 << items.ilog2()) } else { 1 };
+        Self { shape: Shape::Warps, group, items: items / run * run, run, parts }
     }
 }

@@ -64,12 +64,14 @@ impl<'a, T: Datatype, H> Stored<'a, T, H> {
 
     pub(in crate::algo) fn pointer(&self, source: &mut Source) -> Hole {
         // The host describes ops only to learn about them.
-        self.device.map_or(Hole::Empty, |slice| slice.pointer(Parameter::Buffer, source))
+        let Some(slice) = self.device else { return Hole::Empty };
+        source.is_misaligned |= !slice.is_aligned_to(16);
+        slice.pointer(Parameter::Buffer, source)
     }
 
     fn describe_read(&self, source: &mut Source) -> Hole {
         let holes = [Hole::Type(T::LAYOUT), self.pointer(source)];
-        source.function("_0 NAME(CONTEXT, u64 i) { return PLACE(_0, _1[i]); }", &holes)
+        source.function("_0 NAME(CONTEXT, u64 i) { return PLACE(_0, ELEMENT(_1, i)); }", &holes)
     }
 }
 
@@ -155,7 +157,7 @@ impl<T: Datatype> Function<(usize, T)> for Cells<'_, T> {
     fn describe(&self, source: &mut Source) -> Hole {
         // After a fault, the value is only the zeros that the op returned early.
         const TEXT: &str = "_0 NAME(CONTEXT, u64 i, _1 value) {
-            if (!fault->cause) PLACE(_1, _2[i]) = value;
+            if (!fault->cause) PLACE(_1, ELEMENT(_2, i)) = value;
             return ZERO(_0);
         }";
         let holes = [Hole::Type(<()>::LAYOUT), Hole::Type(T::LAYOUT), self.pointer(source)];

@@ -37,6 +37,7 @@ typedef struct {
 #define PAIR(type, first, second) (type){.field_0 = first, .field_1 = second}
 #define SHRUNK(number) (number)
 #define LONG_LOOP
+#define ELEMENT(pointer, index) (pointer)[index]
 #define LARGE_ARRAY(type)
 #endif
 #ifndef hetero_move
@@ -50,7 +51,7 @@ typedef struct {
 #define CONTEXT Fault *fault, GLOBAL Fault *report, GLOBAL const u8 *spilled OWN_CONTEXT
 #define PASS fault, report, spilled OWN_PASS
 
-#define KERNEL(name) ENTRY_POINT void name(GLOBAL Fault *report, GLOBAL const u8 *spilled OWN_PARAMETERS)
+#define KERNEL(name) ENTRY_POINT void name(GLOBAL Fault *report, GLOBAL const u8 *spilled, uint step OWN_PARAMETERS)
 #define ENTER Fault own_fault = {0}, *fault = &own_fault; OWN_ENTRY
 #define LEAVE if (CUTS_LOOPS) check_loops(fault, report); report_fault(fault, report);
 
@@ -72,6 +73,10 @@ typedef struct {
 
 #define PART_START(part) ((part) ? FIRST_PART + ((part) - 1) * PART : 0)
 #define PART_END(part) min((u64)LEN, (u64)(FIRST_PART + (part) * PART))
+
+// The index of item k of a work-item, whose runs of neighbours alternate with those of its `peers`.
+// In this form, the compiler sees which run ELEMENT is asked for.
+#define ITEM(first, k, peers) ((((first) + (k) / RUN * (peers) * RUN) & ~(u64)(RUN - 1)) | (k) % RUN)
 
 // A CPU cannot predict the condition, but stores cheaply to a line of its own.
 #define STORE_IF(type, condition, to, value) \

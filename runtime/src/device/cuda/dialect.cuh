@@ -12,6 +12,11 @@
 #define ZERO(type) type{}
 #define TEMPORARY(type) const_cast<type &>(static_cast<const type &>(type{}))
 #define local
+#if __CUDA_ARCH__ >= 700
+#define PAUSE __nanosleep(0)
+#else
+#define PAUSE __threadfence_block()
+#endif
 
 // NVRTC takes minutes to spread a large array over registers, unless it is copied by a loop. C++
 // does not pack a struct around a member that has such methods.
@@ -25,6 +30,16 @@
         LONG_LOOP for (unsigned i = 0; i < sizeof at / sizeof *at; i++) at[i] = other.at[i]; \
         return *this; \
     }
+
+// A run of more than one starts on a multiple of its bytes. The mask so changes nothing, but it is
+// the one hint on which NVRTC joins the accesses to a run.
+#define ELEMENT(pointer, index) element<RUN>(pointer, index)
+template <unsigned long LEN, class Element> FUNCTION Element &element(Element *all, unsigned long index) {
+    const unsigned long BYTES = LEN * sizeof(Element);
+    if (LEN == 1 || BYTES & (BYTES - 1)) return all[index];
+    auto run = __cvta_generic_to_global(all + (index & ~(LEN - 1))) & ~(BYTES - 1);
+    return ((Element *)__cvta_global_to_generic(run))[index % LEN];
+}
 
 // Hides where a quotient came from. NVRTC 12.9 takes twice as long for each `x = x / 2 + 5` in a row.
 template <class Number> FUNCTION Number SHRUNK(Number number) {

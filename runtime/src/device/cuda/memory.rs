@@ -20,7 +20,7 @@ type Range<'a> = memory::Range<'a, Handle>;
 
 /// Some of a card's memory.
 pub(crate) struct Handle {
-    pub(super) address: Address,
+    pub(in crate::device) address: Address,
     /// `None` for a module's variable, which is not freed.
     pub(super) owner: Option<&'static Context>,
     /// Whether another process can open it, as MPI does within a host. A pool's memory is not so.

@@ -10,6 +10,12 @@ use crate::ops::tables::{Lend, Table, ToTable, lend};
 use crate::{Datatype, Global};
 
 impl<T: Datatype> DeviceSlice<'_, T> {
+    /// Whether its address is known, and a multiple of `bytes`.
+    pub(crate) fn is_aligned_to(self, bytes: usize) -> bool {
+        self.range()
+            .is_none_or(|it| it.buffer.address().is_some_and(|at| (at + it.offset) % bytes == 0))
+    }
+
     /// Makes it a parameter of this `kind`.
     pub(crate) fn pointer(
         self,

@@ -56,6 +56,8 @@ extern "C" void *memcpy(void *, const void *, size_t), *memset(void *, int, size
 extern "C" void *malloc(size_t), free(void *);
 #pragma GCC visibility pop
 constexpr int warpSize = 32;
+inline size_t __cvta_generic_to_global(const void *place) { return (size_t)place; }
+inline void *__cvta_global_to_generic(size_t place) { return (void *)place; }
 
 namespace emulator {
 

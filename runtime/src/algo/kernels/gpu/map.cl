@@ -1,10 +1,8 @@
-// Loads that all start before the first store keep the memory busy.
-#define BATCH (ITEMS < 4 ? 1 : 4)
-
 KERNEL(map) {
     ENTER
-    u64 i = PART_START(get_group_id(0)) + get_local_id(0), end = PART_END(get_group_id(0));
+    u64 start = PART_START(get_group_id(0)), end = PART_END(get_group_id(0));
 #ifdef WIDTH_OF_ROW
+    u64 i = start + get_local_id(0);
     u64 row = i / WIDTH_OF_ROW, column = i % WIDTH_OF_ROW, down = GROUP / WIDTH_OF_ROW, right = GROUP % WIDTH_OF_ROW;
     for (; i < end; i += GROUP) {
         STORE(PASS, row, column, LOAD(PASS, row, column));
@@ -13,12 +11,16 @@ KERNEL(map) {
         column += right - (wraps ? WIDTH_OF_ROW : 0);
     }
 #else
-    for (; BATCH > 1 && i + (BATCH - 1) * GROUP < end; i += BATCH * GROUP) {
-        T batch[BATCH];
-        for (uint k = 0; k < BATCH; k++) batch[k] = LOAD(PASS, i + k * GROUP);
-        for (uint k = 0; k < BATCH; k++) STORE(PASS, i + k * GROUP, batch[k]);
+    // Loads that all start before the first store keep the memory busy.
+    for (; ITEMS > 1 && start + GROUP * ITEMS <= end; start += GROUP * ITEMS) {
+        u64 first = start + get_local_id(0) * RUN;
+        T items[ITEMS];
+#pragma unroll
+        for (uint k = 0; k < ITEMS; k++) items[k] = LOAD(PASS, ITEM(first, k, GROUP));
+#pragma unroll
+        for (uint k = 0; k < ITEMS; k++) STORE(PASS, ITEM(first, k, GROUP), items[k]);
     }
-    for (; i < end; i += GROUP) STORE(PASS, i, LOAD(PASS, i));
+    LONG_LOOP for (u64 i = start + get_local_id(0); i < end; i += GROUP) STORE(PASS, i, LOAD(PASS, i));
 #endif
     LEAVE
 }
