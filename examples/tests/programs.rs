@@ -23,6 +23,14 @@ fn cuda() {
 }
 
 #[test]
+#[cfg(feature = "cuda")]
+fn streams_cuda() {
+    let mut command = std::process::Command::new(EMULATOR);
+    command.args([example!("streams_cuda"), "louder"]).env("CUDA_EMULATOR_ALSO_COMPILE_FOR", "70");
+    assert_eq!(drivers::run(command).stdout, "groups of up to 1024 work-items\n");
+}
+
+#[test]
 #[cfg(all(feature = "cuda", feature = "opencl"))]
 fn safe_kernels_on_cuda() {
     let mut command = std::process::Command::new(EMULATOR);
@@ -207,6 +215,16 @@ mod on_drivers {
     #[ignore = "Oclgrind takes minutes to draw a million points, so `scripts/release-check` runs this"]
     fn safe_kernels_under_oclgrind() {
         check_on([drivers::oclgrind()], example!("safe_kernels"), &[], "pi is about 3.14");
+    }
+
+    #[test]
+    fn streams() {
+        check_on(
+            [Some(vec![]), drivers::intel("auto")],
+            example!("streams"),
+            &["louder"],
+            "groups of up to",
+        );
     }
 
     #[test]

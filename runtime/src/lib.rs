@@ -55,8 +55,8 @@ pub use device::opencl::{
 };
 #[cfg(any(feature = "opencl", feature = "cuda"))]
 pub use device::{
-    Aliased, Backend, Device, DeviceInfo, DeviceKind, DeviceSlice, DeviceSliceMut, DeviceVec,
-    Extent, Global, GlobalMut, Grid, Local,
+    Aliased, Backend, BuildOptions, Device, DeviceInfo, DeviceKind, DeviceSlice, DeviceSliceMut,
+    DeviceVec, Extent, Global, GlobalMut, Grid, Holds, KernelLimits, Local, MacroValue, PinnedVec,
 };
 pub use error::{Error, ErrorKind, Result};
 /// Implements [`Datatype`](trait@Datatype) for a `Copy` type, and leaves its `repr` alone.
@@ -122,17 +122,19 @@ pub use hetero_macros::datatype;
 pub use hetero_macros::device_fn;
 /// Turns OpenCL C or CUDA C++ into typed bindings, and reports its errors at compile time.
 ///
-/// The module gets a function `load(&Device) -> Result<Kernels>`. `Kernels` has an `unsafe` method
-/// for each kernel, which takes a [`Grid`] or a size, and then the kernel's arguments. Types that
+/// The module gets a function `load(&Device) -> Result<Kernels>`, and `load_with`, which also takes
+/// [`BuildOptions`]. `Kernels` has an `unsafe` method for each kernel, which takes a [`Grid`] or a
+/// size, and then the kernel's arguments. `NAME_limits` gives its [`KernelLimits`]. Types that
 /// the module names by `use` are declared to the kernels, and structs and enums of the source are
 /// mirrored into the module.
 ///
 /// | Argument | Meaning |
 /// |---|---|
-/// | `"a.cl"` | A file, relative to the crate's manifest. Several form one program |
+/// | `"a.cl"` | A file, relative to the crate's manifest or `concat!(env!("OUT_DIR"), "/a.cl")`. Several form one program |
 /// | `source = "..."` | Inline text |
 /// | `include = ["dir"]` | Folders that `#include` searches |
 /// | `define(TILE = 16, REAL = "float")` | Preprocessor macros. `TILE` is also a `usize` constant of the module |
+/// | `defaults(CELLS = 64)` | Like `define`, with no constant, for macros that `load_with` sets |
 /// | `options = "-cl-mad-enable"` | Options for the device's compiler |
 /// | `skip(name)` | Kernels to leave unbound |
 /// | `language = "cuda"` | The language. By default, only `.cu` and `.cuh` files are CUDA |

@@ -1,4 +1,5 @@
-//! Times the launch of a tiny kernel, beside raw `opencl3` calls on the same queue.
+//! Times the launch of a tiny kernel, beside raw `opencl3` calls on the same queue, and compares
+//! `Device::time` with the driver's events.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::error::Error;
@@ -7,12 +8,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hetero::{Device, DeviceVec, opencl};
 use hetero_benchmarks::{Target, seconds, side_by_side};
-use opencl3::command_queue::CommandQueue;
+use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
 use opencl3::kernel::Kernel;
 use opencl3::program::Program;
+use opencl3::types::cl_mem;
 
-const COST: Target = Target::AtMost(1.1);
+const COST: Target = Target::AtMost(1.05);
+const DISAGREEMENT: Target = Target::AtMost(0.05);
 const ITEMS: usize = 64;
 const LAUNCHES: usize = 500;
 const ROUNDS: usize = 101;
@@ -51,6 +54,15 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATIONS: Counting = Counting(AtomicUsize::new(0));
 
+fn set_arguments(kernel: &Kernel, [x, y]: [cl_mem; 2]) -> opencl3::Result<()> {
+    // SAFETY: the arguments have the kernel's types.
+    unsafe {
+        kernel.set_arg(0, &1.0_f32)?;
+        kernel.set_arg(1, &x)?;
+        kernel.set_arg(2, &y)
+    }
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let context = Context::from_device(&opencl::device_id(&Device::new()?).into())?;
     let queue = CommandQueue::create_default(&context, 0)?;
@@ -65,11 +77,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         // SAFETY: both buffers hold an element for each work-item.
         unsafe { kernels.axpy(ITEMS, 1.0, &x.slice(first..), &mut y).expect("a launch") };
     };
-    // SAFETY: as above, and the arguments have the kernel's types.
+    let buffers = [&x, &raw_y].map(opencl::as_raw);
+    // SAFETY: as above.
     let raw = || unsafe {
-        kernel.set_arg(0, &1.0_f32)?;
-        kernel.set_arg(1, &opencl::as_raw(&x))?;
-        kernel.set_arg(2, &opencl::as_raw(&raw_y))?;
+        set_arguments(&kernel, buffers)?;
         queue.enqueue_nd_range_kernel(kernel.get(), 1, null(), &ITEMS, null(), &[]).map(drop)
     };
 
@@ -104,5 +115,38 @@ fn main() -> Result<(), Box<dyn Error>> {
         Target::AtMost(0.0).judge(allocations as f64)
     );
     assert_eq!(y.get(ITEMS - 1)?, ((3 * (ROUNDS + 1) + 1) * LAUNCHES) as f32);
+
+    println!("Device::time over the driver's events, off by {DISAGREEMENT}");
+    let profiled = CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE)?;
+    for items in [1 << 20, 1 << 24] {
+        let (x, mut y) = (
+            DeviceVec::from_elem(&device, 1.0, items)?,
+            DeviceVec::from_elem(&device, 0.0, items)?,
+        );
+        set_arguments(&kernel, [&x, &y].map(opencl::as_raw))?;
+        device.finish()?;
+        // SAFETY: both buffers hold an element for each work-item.
+        let mut ours = || device.time(|| unsafe { kernels.axpy(items, 1.0, &x, &mut y) });
+        let theirs = || -> opencl3::Result<u64> {
+            // SAFETY: as above.
+            let event = unsafe {
+                profiled.enqueue_nd_range_kernel(kernel.get(), 1, null(), &items, null(), &[])?
+            };
+            event.wait()?;
+            Ok(event.profiling_command_end()? - event.profiling_command_start()?)
+        };
+        let [ours, theirs] = side_by_side(
+            ROUNDS,
+            [&mut || ours().expect("a launch").as_secs_f64(), &mut || {
+                theirs().expect("a launch") as f64 / 1e9
+            }],
+        );
+        let [a, b] = [&ours, &theirs].map(|it| it.median() * 1e6);
+        let name = format!("{items} items");
+        println!(
+            "{name:34}{a:12.2}{b:12.2}{:>14}",
+            DISAGREEMENT.judge((ours.over(&theirs) - 1.0).abs())
+        );
+    }
     Ok(())
 }

@@ -28,6 +28,15 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Good => "ok",
+            Self::Note => "note",
+            Self::Missing(_) => "missing",
+            Self::Broken => "broken",
+        }
+    }
+
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Missing(_) | Self::Broken)
     }
@@ -154,8 +163,14 @@ fn describe((index, device): (usize, &DeviceInfo)) -> Finding {
         (_, true) => ("OpenCL device", "native"),
         (_, false) => ("OpenCL device", "emulated"),
     };
+    let (units, group, local) =
+        (device.compute_units, device.max_group_size, device.local_memory >> 10);
+    let lanes =
+        device.sub_group_size.map(|it| format!(" in sub-groups of {it}")).unwrap_or_default();
+    let extensions = device.extensions.len();
     let detail = format!(
-        "{index} is {name} ({kind:?}, {platform})\n{version}\n{memory:.1} GiB, {double}, {pipes} pipes"
+        "{index} is {name} ({kind:?}, {platform})\n{version}\n{memory:.1} GiB, {double}, {pipes} pipes\n\
+         {units} compute units, groups of up to {group}{lanes}, {local} KiB of local memory, {extensions} extensions"
     );
     Finding { subject, verdict: Verdict::Good, detail }
 }

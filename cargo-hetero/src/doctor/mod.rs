@@ -1,6 +1,7 @@
 //! `cargo hetero doctor`.
 
 mod checks;
+mod json;
 mod mpi;
 mod packages;
 
@@ -19,6 +20,7 @@ const EXAMPLES: &str = "\
 Examples:
   cargo hetero doctor
   cargo hetero doctor --install
+  cargo hetero doctor --json
   MPICC=mpicc.mpich cargo hetero doctor";
 
 /// Check the C compiler, libclang, MPI, and the OpenCL and CUDA devices
@@ -28,6 +30,9 @@ pub struct Doctor {
     /// Install what is missing, with the system's package manager
     #[arg(long)]
     install: bool,
+    /// Print the findings, and all that is known of each device, as JSON
+    #[arg(long, conflicts_with = "install")]
+    json: bool,
     /// Also require what hetero's own tests use
     #[arg(long, hide = true)]
     contributor: bool,
@@ -37,8 +42,11 @@ impl Doctor {
     pub fn execute(self) -> Result<ExitCode> {
         let findings = checks::all(self.contributor);
         let mut needs = Vec::new();
+        match self.json {
+            true => writeln!(std::io::stdout(), "{:#}", json::report(&findings))?,
+            false => findings.iter().try_for_each(print)?,
+        }
         for finding in &findings {
-            print(finding)?;
             if let Verdict::Missing(need) = finding.verdict
                 && !needs.contains(&need)
             {
@@ -73,12 +81,12 @@ impl Doctor {
 }
 
 fn print(Finding { subject, verdict, detail }: &Finding) -> Result<()> {
-    let (style, word) = match verdict {
-        Verdict::Good => (GOOD, "ok"),
-        Verdict::Note => (NOTE, "note"),
-        Verdict::Missing(_) => (ERROR, "missing"),
-        Verdict::Broken => (ERROR, "broken"),
+    let style = match verdict {
+        Verdict::Good => GOOD,
+        Verdict::Note => NOTE,
+        Verdict::Missing(_) | Verdict::Broken => ERROR,
     };
+    let word = verdict.word();
     let detail = detail.trim().replace('\n', &format!("\n{:13}", ""));
     Ok(writeln!(anstream::stdout(), "{style}{word:>12}{style:#} {subject}: {detail}")?)
 }

@@ -24,7 +24,9 @@ fn a_bad_access_or_a_race_fails_a_checked_run() {
     if has("Oclgrind", oclgrind::driver().is_some()) {
         let run = |conduct| Probe::get().hetero("run --check kernel").arg(conduct);
         assert_eq!(run("sound").succeeds(), "0: [0, 1, 2, 3]\n");
-        run("overrun").fails_saying(&["Invalid write of size 4", "Oclgrind found a fault"]);
+        for overrun in ["overrun", "past_slice", "past_length"] {
+            run(overrun).fails_saying(&["Invalid write of size 4", "Oclgrind found a fault"]);
+        }
         run("race").fails_saying(&["data race", "Oclgrind found a fault"]);
     }
 }

@@ -19,6 +19,22 @@ fn a_ready_machine_is_described() {
     let report = hetero("/", "doctor").succeeds();
     assert_says(&report, &["ok C compiler", "ok libclang", "two ranks ran under"]);
     assert_says(&report, &[&device.name, &device.version, " GiB, ", "`double`", " pipes"]);
+    assert_says(&report, &[&format!("groups of up to {}", device.max_group_size)]);
+}
+
+#[test]
+fn the_report_is_json_on_request() {
+    let output = emulated("/", "doctor").words("--json").0.output().unwrap();
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let (first, [cpu, card]) =
+        (hetero::Device::list().unwrap().remove(0), [0, 1].map(|at| &report["devices"][at]));
+    assert!(output.status.success() && report["ready"] == true, "{report:#}");
+    assert_eq!(
+        (&cpu["local_memory"], &cpu["extensions"]),
+        (&first.local_memory.into(), &first.extensions.into())
+    );
+    assert!(card["backend"] == "CUDA" && card["sub_group_size"] == 32, "{card:#}");
+    assert_eq!(report["checks"][0]["verdict"], "ok");
 }
 
 #[test]

@@ -1,13 +1,15 @@
 //! What stands in the attribute's parentheses.
 
-use proc_macro2::Span;
+use std::collections::BTreeMap;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::punctuated::Punctuated;
-use syn::{Error, Ident, Lit, LitStr, Token, bracketed, parenthesized, token};
+use syn::{Error, Ident, Lit, LitStr, Macro, Token, bracketed, parenthesized, token};
 
 const EXPECTED: &str = "expected a file name, `source = \"...\"`, `include = [...]`, \
-    `define(...)`, `options = \"...\"`, `skip(...)`, `instances(...)` or `language = \"...\"`";
+    `define(...)`, `defaults(...)`, `options = \"...\"`, `skip(...)`, `instances(...)` or `language = \"...\"`";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Language {
@@ -50,9 +52,21 @@ impl Arguments {
         self.options.iter().filter_map(|option| option.strip_prefix("-D"))
     }
 
+    /// The macros that are Rust's constants too.
+    pub fn constants(&self) -> BTreeMap<&str, usize> {
+        let last = BTreeMap::from_iter(self.defines.iter().map(|it| (&*it.name, it.constant())));
+        last.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+
+    /// The same, as the runtime keeps them.
+    pub fn quoted_constants(&self) -> TokenStream {
+        let pairs = self.constants().into_iter().map(|(name, value)| quote!((#name, #value)));
+        quote!(&[#(#pairs),*])
+    }
+
     fn parse_one(&mut self, input: ParseStream) -> syn::Result<()> {
-        if input.peek(LitStr) {
-            self.parts.push(SourceArgument::File(input.parse()?));
+        if input.peek(LitStr) || input.fork().parse::<Macro>().is_ok() {
+            self.parts.push(SourceArgument::File(path(input)?));
             return Ok(());
         }
         let key: Ident = input.parse().map_err(|error| Error::new(error.span(), EXPECTED))?;
@@ -64,12 +78,17 @@ impl Arguments {
             "include" if input.peek2(token::Bracket) => {
                 input.parse::<Token![=]>()?;
                 bracketed!(list in input);
-                self.include.extend(Punctuated::<LitStr, Token![,]>::parse_terminated(&list)?);
+                self.include.extend(list.parse_terminated(path, Token![,])?);
             }
-            "include" => self.include.push(text()?),
+            "include" => self.include.push(input.parse::<Token![=]>().and_then(|_| path(input))?),
             "define" => {
                 parenthesized!(list in input);
                 self.defines.extend(list.parse_terminated(Define::parse, Token![,])?);
+            }
+            "defaults" => {
+                parenthesized!(list in input);
+                let all = list.parse_terminated(Define::parse, Token![,])?.into_iter();
+                self.defines.extend(all.map(|it| Define { whole_number: None, ..it }));
             }
             "skip" => {
                 parenthesized!(list in input);
@@ -143,6 +162,27 @@ impl Arguments {
     }
 }
 
+/// A string, or what `concat!` and `env!` make of strings and cargo's folders.
+fn path(input: ParseStream) -> syn::Result<LitStr> {
+    const FORM: &str = "expected a path, as in \"a.cl\" or `concat!(env!(\"OUT_DIR\"), \"/a.cl\")`";
+    if input.peek(LitStr) {
+        return input.parse();
+    }
+    let call: Macro = input.parse().map_err(|error| Error::new(error.span(), FORM))?;
+    let parts = call.parse_body_with(|body: ParseStream| body.parse_terminated(path, Token![,]))?;
+    let parts = Vec::from_iter(parts.iter().map(LitStr::value));
+    let name = call.path.segments.last().map(|it| it.ident.to_string()).unwrap_or_default();
+    let text = match (&*name, parts.first().map(String::as_str)) {
+        ("concat", _) => Ok(parts.concat()),
+        // cargo would not build the crate again when another variable changes.
+        ("env", Some(folder @ ("OUT_DIR" | "CARGO_MANIFEST_DIR"))) => std::env::var(folder)
+            .map_err(|_| format!("`{folder}` is not set: does the crate have a `build.rs`?")),
+        _ => Err(FORM.into()),
+    };
+    let span = call.bang_token.span;
+    text.map(|it| LitStr::new(&it, span)).map_err(|message| Error::new_spanned(call, message))
+}
+
 impl Parse for Arguments {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let mut arguments = Self::default();
@@ -195,7 +235,7 @@ pub struct Define {
 
 impl Define {
     /// Its value, if Rust sees it too. Capitals cannot clash with the names that the bindings use.
-    pub fn constant(&self) -> Option<usize> {
+    fn constant(&self) -> Option<usize> {
         let name = &self.name;
         self.whole_number
             .filter(|_| name.starts_with(char::is_uppercase) && *name == name.to_uppercase())

@@ -44,6 +44,8 @@ impl<'a> Inputs<'a> {
         let mut pieces = vec![
             Piece::Text { name: "<Rust types>", text: declarations },
             Piece::Text { name: "<defines>", text: arguments.defines.iter().map(define).collect() },
+            // The runtime looks for this name, to put the macros of `load_with` there.
+            Piece::Text { name: "<values>", text: "\n".into() },
         ];
         pieces.extend(arguments.parts.iter().map(|part| match part {
             SourceArgument::File(literal) => Piece::File(locate(literal, "file", Path::is_file)),

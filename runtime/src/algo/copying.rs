@@ -10,9 +10,9 @@ use super::input::{CrateOnly, Input, Sequence};
 use super::output::{Open, Output, Sink, Target};
 use crate::device::Scratch;
 use crate::ops::Integer;
-use crate::{Datatype, Result, op};
+use crate::{Buffer, Datatype, Result, op};
 
-/// Copies the input to the output. Each may be on the host or on a device.
+/// Copies the input to the output. Each may be on the host or on any device.
 #[located]
 pub fn copy<From, To, T: Datatype>(
     input: impl Input<From, Item = T>,
@@ -26,6 +26,11 @@ pub fn copy<From, To, T: Datatype>(
         }
         (Some(Stored { host, device: None }), Some(Target::Device(mut to))) => {
             return to.upload(host);
+        }
+        (Some(Stored { device: Some(from), .. }), Some(Target::Device(mut to)))
+            if from.device.id() != to.device().id() =>
+        {
+            return from.with_slice(|values| to.upload(values));
         }
         _ => {}
     }
@@ -41,6 +46,13 @@ pub fn copy<From, To, T: Datatype>(
             uploaded.view_mut().upload(&Vec::from_iter(computed.host.iter().map(Cell::get)))?;
             output.domain().map(Cells::on_device(uploaded.view()), output)
         }),
+        (Some(from), Some(to)) if from.id() != to.id() => {
+            let computed = Scratch::new(from, domain.len)?;
+            domain.map(at, Cells::on_device(computed.view()))?;
+            let mut arrived = Scratch::new(to, domain.len)?;
+            computed.view().with_slice(|values| arrived.view_mut().upload(values))?;
+            output.domain().map(Cells::on_device(arrived.view()), output)
+        }
         _ => domain.beside(&output.domain())?.map(at, output),
     }
 }

@@ -2,6 +2,8 @@
 
 #![allow(unreachable_patterns, irrefutable_let_patterns, reason = "there may be only one")]
 
+use std::time::Duration;
+
 #[cfg(feature = "cuda")]
 use super::cuda;
 use super::info::{Backend, DeviceInfo, Limits};
@@ -64,6 +66,13 @@ enums! {
     pub(crate) Handle;
     /// A range that the host can address, until this is dropped.
     pub(super) Mapping<'a>;
+    /// Page-locked memory of the host.
+    pub(super) Pinned;
+    /// A point in a queue.
+    #[derive(Debug)]
+    pub(super) Event;
+    /// A command that is being timed.
+    pub(super) Span;
     /// What a compiler made of a source.
     pub(super) Binary;
     /// One kernel of a binary.
@@ -131,6 +140,31 @@ impl Queue {
         either!(queue: Self = self => queue.finish())
     }
 
+    /// Another queue in the same context.
+    pub fn sibling(&self) -> Result<Self> {
+        either!(queue: Self = self => queue.sibling().map(Into::into))
+    }
+
+    /// What identifies that context.
+    pub fn context(&self) -> usize {
+        either!(queue: Self = self => queue.context())
+    }
+
+    /// Passes once all commands so far have run.
+    pub fn mark(&self) -> Result<Event> {
+        either!(queue: Self = self => queue.mark().map(Into::into))
+    }
+
+    /// Keeps later commands back until the event has passed.
+    pub fn follow(&self, event: &Event) -> Result<()> {
+        either!(queue: Self = self, event: Event = event => queue.follow(event))
+    }
+
+    pub fn pin(&self, len: usize) -> Result<Pinned> {
+        either!(queue: Self = self => queue.pin(len).map(Into::into))
+            .map_err(|it| it.context(format_args!("{len} bytes of page-locked memory")))
+    }
+
     /// Frees what it keeps for later transfers.
     pub fn release_staging(&self) {
         #[cfg(feature = "cuda")]
@@ -149,7 +183,7 @@ impl Queue {
     pub unsafe fn read(&self, range: Range, to: *mut u8) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
-            either!(queue: Self = self, it: Handle = range.buffer => queue.read(range.of(it), to))
+            either!(queue: Self = self, it: Handle = &**range.buffer => queue.read(range.of(it), to))
         }
     }
 
@@ -159,19 +193,39 @@ impl Queue {
     pub unsafe fn write(&self, range: Range, from: *const u8) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
-            either!(queue: Self = self, it: Handle = range.buffer => queue.write(range.of(it), from))
+            either!(queue: Self = self, it: Handle = &**range.buffer => queue.write(range.of(it), from))
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for `read`, until the command has run.
+    pub unsafe fn start_read(&self, range: Range, to: *mut u8) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            either!(queue: Self = self, it: Handle = &**range.buffer => queue.start_read(range.of(it), to))
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for `write`, until the command has run.
+    pub unsafe fn start_write(&self, range: Range, from: *const u8) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            either!(queue: Self = self, it: Handle = &**range.buffer => queue.start_write(range.of(it), from))
         }
     }
 
     /// The ranges must not overlap.
     pub fn copy(&self, from: Range, to: Range) -> Result<()> {
-        either!(queue: Self = self, source: Handle = from.buffer, target: Handle = to.buffer => {
+        either!(queue: Self = self, source: Handle = &**from.buffer, target: Handle = &**to.buffer => {
             queue.copy(from.of(source), to.of(target))
         })
     }
 
     pub fn map<'a>(&'a self, range: Range<'a>, access: Access) -> Result<Mapping<'a>> {
-        either!(queue: Self = self, it: Handle = range.buffer => {
+        either!(queue: Self = self, it: Handle = &**range.buffer => {
             queue.map(range.of(it), access).map(Into::into)
         })
     }
@@ -180,7 +234,7 @@ impl Queue {
     #[cfg_attr(not(feature = "cuda"), allow(unused_variables))]
     pub fn expose(&self, range: Range) -> Option<Result<Exposed>> {
         #[cfg(feature = "cuda")]
-        if let (Self::Cuda(queue), Handle::Cuda(buffer)) = (self, range.buffer) {
+        if let (Self::Cuda(queue), Handle::Cuda(buffer)) = (self, &**range.buffer) {
             return queue.expose(range.of(buffer)).transpose();
         }
         None
@@ -200,6 +254,29 @@ impl Mapping<'_> {
     /// Ends the mapping. What the host wrote may be lost if this fails.
     pub fn unmap(self) -> Result<()> {
         either!(mapping: Self = self => mapping.unmap())
+    }
+}
+
+impl Pinned {
+    pub fn start(&self) -> *mut u8 {
+        either!(memory: Self = self => memory.start)
+    }
+}
+
+impl Event {
+    pub fn has_passed(&self) -> bool {
+        either!(event: Self = self => event.has_passed())
+    }
+
+    pub fn wait(&self) -> Result<()> {
+        either!(event: Self = self => event.wait())
+    }
+}
+
+impl Span {
+    /// Waits for the command.
+    pub fn duration(&self) -> Result<Duration> {
+        either!(span: Self = self => span.duration())
     }
 }
 

@@ -8,22 +8,29 @@ use super::info::{DeviceInfo, Limits};
 use super::kernel::Cache;
 use super::memory::Pool;
 use super::select::{self, Absence};
+use super::stream::Order;
 use crate::error::{ErrorKind, Result, ensure};
 use crate::host::{placement, settings};
 
 /// A device, with a queue on which launches and transfers run in order.
 ///
-/// Clones share the queue and the memory. Two separately opened `Device`s share nothing, even on
-/// the same hardware.
+/// Clones share the queue and the memory, and a [`stream`](Self::stream) shares the memory. Two
+/// separately opened `Device`s share nothing, even on the same hardware.
 #[derive(Clone)]
-pub struct Device(Arc<Shared>);
+pub struct Device(Arc<Stream>);
 
-struct Shared {
+struct Stream {
     queue: Queue,
+    scratch: Pool,
+    shared: Arc<Shared>,
+}
+
+/// What a device's streams have in common.
+struct Shared {
     info: DeviceInfo,
     limits: Limits,
-    scratch: Pool,
     cache: Cache,
+    order: Order,
 }
 
 impl Device {
@@ -70,16 +77,29 @@ impl Device {
     }
 
     pub(super) fn on(queue: Queue, candidate: &Candidate) -> Self {
-        let ((info, limits), (scratch, cache)) = (candidate.description(), Default::default());
-        Self(Arc::new(Shared { queue, info: info.clone(), limits, scratch, cache }))
+        let ((info, limits), (scratch, cache, order)) =
+            (candidate.description(), Default::default());
+        let shared = Arc::new(Shared { info: info.clone(), limits, cache, order });
+        Self(Arc::new(Stream { queue, scratch, shared }))
+    }
+
+    /// Another queue on the same memory, whose commands may run at the same time as this one's.
+    ///
+    /// A vector can be used on any stream of its device. Its uses keep the order of the program's
+    /// calls, with no wait on the host.
+    pub fn stream(&self) -> Result<Self> {
+        self.keep_order()?;
+        let (queue, shared) = (self.queue().sibling()?, self.0.shared.clone());
+        Ok(Self(Arc::new(Stream { queue, scratch: Pool::default(), shared })))
     }
 
     /// What this device is, and what it can do.
+    #[inline]
     pub fn info(&self) -> &DeviceInfo {
-        &self.0.info
+        &self.0.shared.info
     }
 
-    /// Waits until all launches so far have run. Reading a vector does this by itself.
+    /// Waits until all launches so far on this stream have run. Reading a vector does this by itself.
     pub fn finish(&self) -> Result<()> {
         self.queue().finish()
     }
@@ -95,7 +115,7 @@ impl Device {
     }
 
     pub(super) fn cache(&self) -> &Cache {
-        &self.0.cache
+        &self.0.shared.cache
     }
 
     #[inline]
@@ -105,11 +125,22 @@ impl Device {
 
     #[inline]
     pub(crate) fn limits(&self) -> &Limits {
-        &self.0.limits
+        &self.0.shared.limits
     }
 
-    /// What its clones have in common, and no other open device.
+    #[inline]
+    pub(super) fn order(&self) -> &Order {
+        &self.0.shared.order
+    }
+
+    /// What its streams have in common, and no other open device.
+    #[inline]
     pub(crate) fn id(&self) -> usize {
+        Arc::as_ptr(&self.0.shared).addr()
+    }
+
+    /// What its clones have in common, and no other open stream.
+    pub(super) fn stream_id(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
 
@@ -117,10 +148,10 @@ impl Device {
     #[inline]
     pub(crate) fn check_owns(&self, owner: &Self) -> Result<()> {
         ensure!(
-            Arc::ptr_eq(&self.0, &owner.0),
+            self.id() == owner.id(),
             InvalidInput,
             "it belongs to another `Device` ({owner}) than this one ({self})\n\
-             help: open a device once, and share or clone it"
+             help: open a device once and share it, or move the elements with `algo::copy`"
         );
         Ok(())
     }

@@ -24,6 +24,22 @@ pub struct DeviceInfo {
     pub double: bool,
     /// Whether its pipes are the driver's own. `HETERO_PIPES=emulated` makes this false.
     pub native_pipes: bool,
+    /// Its cores or multiprocessors.
+    pub compute_units: usize,
+    /// The most work-items in a group. A kernel may have a lower limit of its own.
+    pub max_group_size: usize,
+    /// The most work-items of a group along each axis.
+    pub max_group_sides: [usize; 3],
+    /// The work-items of a warp or sub-group, or the most if that varies, where the driver tells.
+    pub sub_group_size: Option<usize>,
+    /// The bytes of local or shared memory that a group can have.
+    pub local_memory: usize,
+    /// The bytes of a constant buffer.
+    pub constant_memory: usize,
+    /// The bytes of the largest vector.
+    pub max_allocation: usize,
+    /// OpenCL's extensions, and the optional features of its language.
+    pub extensions: Vec<String>,
 }
 
 /// The interface through which a device is driven.
@@ -60,16 +76,10 @@ pub enum DeviceKind {
 /// What the runtime needs to know of any device, beyond what users are told. Sizes are in bytes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
-    pub allocation: usize,
-    pub local_memory: usize,
-    /// How much of that a kernel's own variables may take.
+    /// How much local memory a kernel's own variables may take.
     pub local_variables: usize,
     /// All of a kernel's arguments together.
     pub arguments: usize,
-    /// The work-items of a group along each axis.
-    pub group: [usize; 3],
-    pub largest_group: usize,
-    pub compute_units: usize,
     /// Whether a work-item's loops end early after some tens of thousands of rounds.
     pub cuts_loops: bool,
     pub is_simulated: bool,

@@ -96,6 +96,14 @@ mod tests {
             memory: 1 << 30,
             double: true,
             native_pipes: false,
+            compute_units: 1,
+            max_group_size: 1,
+            max_group_sides: [1; 3],
+            sub_group_size: None,
+            local_memory: 0,
+            constant_memory: 0,
+            max_allocation: 0,
+            extensions: Vec::new(),
         };
         vec![
             device("EPYC", "PoCL", DeviceKind::Cpu),

@@ -105,8 +105,10 @@ pub(crate) struct Outline {
 pub struct Source {
     pub(crate) outline: Outline,
     pub(crate) values: Vec<MaybeUninit<u8>>,
-    /// Each is the address of a device's handle, or null, and the index of the first element.
+    /// Each is the address of a device's resource, or null, and the index of the first element.
     pub(crate) buffers: Vec<(*const (), u64)>,
+    /// The indices of those that may be written.
+    pub(crate) written: Vec<usize>,
     pub(crate) may_fault: bool,
     /// Whether some `Buffer` does not start on a multiple of 16 bytes.
     pub(crate) is_misaligned: bool,
@@ -196,8 +198,12 @@ impl Source {
         kind: fn(&'static Layout, usize) -> Parameter,
         buffer: *const (),
         start: usize,
+        writes: bool,
     ) -> Hole {
         let index = index_of(&mut self.buffers, (buffer, start as u64));
+        if writes {
+            index_of(&mut self.written, index);
+        }
         Hole::Parameter(index_of(&mut self.outline.parameters, kind(T::LAYOUT, index)))
     }
 

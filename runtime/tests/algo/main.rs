@@ -24,6 +24,7 @@ mod primitives;
 mod random;
 mod seeded;
 mod sizes;
+mod streams;
 mod syntax;
 mod tables;
 mod threads;

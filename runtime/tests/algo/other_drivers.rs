@@ -66,6 +66,7 @@ fn another_compiler_gives_the_same_results() {
                 "numbers::",
                 "syntax::",
                 "own_types::",
+                "streams::",
                 "tables::",
                 "of_no_size",
                 "primitives::words",

@@ -125,6 +125,31 @@ int main(int words, char **) {
     WORKS(cuMemcpyDtoH(&found, memory, 4));
     CHECK(found == 1);
 
+    // A stream waits for an event as it was recorded then, even if that is destroyed meanwhile.
+    CUstream other;
+    CUevent before, after, untimed;
+    float milliseconds = -1;
+    int later = 0;
+    WORKS(cuStreamCreate(&other, CU_STREAM_DEFAULT));
+    WORKS(cuEventCreate(&before, CU_EVENT_DEFAULT));
+    WORKS(cuEventCreate(&after, CU_EVENT_DEFAULT));
+    WORKS(cuEventCreate(&untimed, CU_EVENT_DISABLE_TIMING));
+    WORKS(cuEventQuery(untimed));
+    WORKS(cuEventRecord(before, stream));
+    value = 3;
+    WORKS(launch(1, 1, 0));
+    value = 2;
+    WORKS(cuEventRecord(after, stream));
+    WORKS(cuEventRecord(untimed, stream));
+    WORKS(cuStreamWaitEvent(other, untimed, 0));
+    GIVES(cuEventElapsedTime(&milliseconds, before, untimed), INVALID_HANDLE);
+    WORKS(cuEventDestroy(untimed));
+    WORKS(cuMemcpyDtoHAsync(&later, memory, 4, other));
+    WORKS(cuStreamSynchronize(other));
+    WORKS(cuEventQuery(after));
+    WORKS(cuEventElapsedTime(&milliseconds, before, after));
+    CHECK(later == 3 && milliseconds >= 0);
+
     if (is_emulated) {
         WORKS(launch(1, 1, 0));
         WORKS(cuMemcpyDtoHAsync(&found, memory, 4, stream));

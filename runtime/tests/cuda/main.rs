@@ -16,3 +16,4 @@ mod launches;
 mod ranks;
 mod support;
 mod types;
+mod values;

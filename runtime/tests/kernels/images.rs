@@ -1,6 +1,9 @@
 //! Images and samplers.
 
-use hetero::image::{Addressing, Filter, Image1d, Image2d, Image3d, Normalized, Sampler};
+use hetero::image::{
+    Addressing, Filter, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d,
+    Normalized, Sampler,
+};
 use hetero::{Device, DeviceVec, ErrorKind, Result};
 
 use crate::refused;
@@ -58,6 +61,58 @@ fn volumes_and_rows_of_normalized_pixels() -> Result<()> {
     let mut value = DeviceVec::from_elem(&device, 0.0, 1)?;
     unsafe { source::load(&device)?.look_up(1, &volume, &table, &mut value)? };
     assert_eq!((value.get(0)?, volume.to_vec()?), (1.0, Vec::from_iter(-22..2)));
+    Ok(())
+}
+
+#[hetero::kernels(source = "
+    kernel void flip(read_only image2d_array_t from, read_only image1d_array_t gains, write_only image2d_array_t to) {
+        int4 at = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);
+        int4 pixel = read_imagei(from, at) * read_imagei(gains, at.xz);
+        write_imagei(to, (int4)(at.xy, get_image_array_size(to) - 1 - at.z, 0), pixel);
+    }
+")]
+mod layers {}
+
+#[hetero::kernels(source = "
+    kernel void last(read_only image1d_buffer_t row, global int *value) {
+        *value = read_imagei(row, 59999).x;
+    }
+")]
+mod long_rows {}
+
+#[test]
+fn arrays_of_images() -> Result<()> {
+    let device = Device::new()?;
+    let from = Image2dArray::from_slice(&device, &Vec::from_iter(1..=12), [2, 2, 3])?;
+    let gains = Image1dArray::from_slice(&device, &[1, 2, 10, 20, 100, 200], [2, 3])?;
+    let mut to = Image2dArray::from_elem(&device, 0, from.size())?;
+    unsafe { layers::load(&device)?.flip(from.size(), &from, &gains, &mut to)? };
+    assert_eq!(to.to_vec()?, [900, 2000, 1100, 2400, 50, 120, 70, 160, 1, 4, 3, 8]);
+    refused(
+        Image2dArray::from_elem(&device, 0, [1, 1, 1 << 30]),
+        ErrorKind::Length,
+        &["from 1 to"],
+    );
+    Ok(())
+}
+
+#[test]
+fn an_image_in_a_buffer() -> Result<()> {
+    let (device, pixels) = (Device::new()?, Vec::from_iter(0..60_000));
+    if device.info().platform == "rusticl" {
+        refused(
+            Image1dBuffer::from_elem(&device, 0, [1]),
+            ErrorKind::Unavailable,
+            &["reads only zeros"],
+        );
+        return Ok(());
+    }
+    let (row, mut value) = (
+        Image1dBuffer::from_slice(&device, &pixels, [60_000])?,
+        DeviceVec::from_slice(&device, &[0])?,
+    );
+    unsafe { long_rows::load(&device)?.last(1, &row, &mut value)? };
+    assert_eq!((value.get(0)?, row.to_vec()?), (59_999, pixels));
     Ok(())
 }
 

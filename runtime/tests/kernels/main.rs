@@ -16,6 +16,8 @@ mod project;
 mod sources;
 mod struct_copies;
 mod types;
+mod values;
+mod vendors;
 
 use hetero::{ErrorKind, Result};
 
@@ -30,7 +32,7 @@ fn refused<T>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
 mod again {
     use crate::drivers::{self, rerun};
 
-    const PORTABLE: [&str; 8] = [
+    const PORTABLE: [&str; 10] = [
         "attributes::a_required_group",
         "buffers::",
         "generated::",
@@ -39,6 +41,8 @@ mod again {
         "sources::",
         "struct_copies::",
         "types::",
+        "values::",
+        "vendors::",
     ];
 
     #[test]

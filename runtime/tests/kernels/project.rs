@@ -12,14 +12,29 @@ const MAIN: &str = r#"
 #[hetero::kernels("mes noyaux é/main.cl", include = ["shared headers"])]
 pub mod saved {}
 
+#[hetero::kernels(concat!(env!("OUT_DIR"), "/made.cl"), source = "
+    #include <made.h>
+    kernel void put(global int *to) { to[3] = FROM_HEADER + from_source(); }
+", include = [env!("OUT_DIR")])]
+mod made {}
+
 fn main() -> hetero::Result<()> {
     let device = hetero::Device::new()?;
-    let mut values = hetero::DeviceVec::from_elem(&device, 0, 3)?;
+    let mut values = hetero::DeviceVec::from_elem(&device, 0, 4)?;
     unsafe { saved::load(&device)?.report(1, &mut values)? };
+    unsafe { made::load(&device)?.put(1, &mut values)? };
     println!("{:?}", values.to_vec()?);
     Ok(())
 }
 "#;
+
+const BUILD: &str = r##"
+fn main() -> std::io::Result<()> {
+    std::env::set_current_dir(std::env::var("OUT_DIR").unwrap())?;
+    std::fs::write("made.h", "#define FROM_HEADER 10")?;
+    std::fs::write("made.cl", "int from_source(void) { return 5; }")
+}
+"##;
 
 /// A byte-order mark, CRLF, Latin-1 and no last newline.
 const SOURCE: &[u8] = b"\xef\xbb\xbf#include \"the header.h\"\r\n\
@@ -45,6 +60,7 @@ fn files_are_embedded_and_an_edit_rebuilds() {
     write("Cargo.toml", manifest.as_bytes());
     write("Cargo.lock", &fs::read(Path::new(hetero).join("../Cargo.lock")).unwrap_or_default());
     write("src/main.rs", MAIN.as_bytes());
+    write("build.rs", BUILD.as_bytes());
     write("mes noyaux é/main.cl", SOURCE);
     let cargo = |verb: &str| {
         let mut command = Command::new(env!("CARGO"));
@@ -67,13 +83,15 @@ fn files_are_embedded_and_an_edit_rebuilds() {
         assert!(stderr.contains(words) && stderr.contains("the header.h"), "{stderr}");
     }
     write(header, b"#define VALUE 1");
-    assert_eq!(run(cargo("run")).stdout, "[2, 233, 9]\n");
+    assert_eq!(run(cargo("run")).stdout, "[2, 233, 9, 15]\n");
 
     write(header, b"\xef\xbb\xbf#pragma once\r#define VALUE 4\r");
     assert_eq!(run(cargo("build")).stderr, "");
+    write("build.rs", BUILD.replace('5', "6").as_bytes());
+    run(cargo("build"));
     drop(folder);
     assert_eq!(
         run(Command::new(Path::new(target).join("kernels/debug/saved"))).stdout,
-        "[8, 233, 9]\n"
+        "[8, 233, 9, 16]\n"
     );
 }

@@ -74,6 +74,8 @@ fn kernel(conduct: &str) -> hetero::Result<String> {
     unsafe {
         match conduct {
             "overrun" => kernels.number(5, &mut cells)?,
+            "past_slice" => kernels.number(3, &mut cells.slice_mut(1..3))?,
+            "past_length" => cells.pop().and_then(|_| kernels.number(4, &mut cells))?,
             "race" => kernels.race(4, &mut cells)?,
             _ => kernels.number(4, &mut cells)?,
         }

@@ -1,6 +1,5 @@
 //! The bindings of a program that has been read and checked.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use proc_macro2::{Ident, TokenStream};
@@ -47,12 +46,22 @@ pub fn module_items(module: &Ident, arguments: &Arguments, bindings: &Bindings) 
     let methods: Vec<_> = methods.collect();
     let accessors =
         variables.iter().enumerate().map(|(index, it)| accessor(&unique(&it.name), index, it));
+    let accessors: Vec<_> = accessors.collect();
+    let limits = kernels.iter().enumerate().map(|(index, Kernel { name, .. })| {
+        let (docs, name) =
+            (format!("What the device can run `{name}` with."), unique(&format!("{name}_limits")));
+        quote! {
+            #[doc = #docs]
+            pub fn #name(&self) -> ::hetero::Result<::hetero::KernelLimits> {
+                self.0.limits(#index)
+            }
+        }
+    });
     let (runtime, source_type) = match arguments.language {
         Language::OpenCl => (quote!(Module), quote!(Source)),
         Language::Cuda => (quote!(CudaModule), quote!(CudaSource)),
     };
-    let constants = arguments.defines.iter().filter_map(|it| Some((&it.name, it.constant()?)));
-    let constants = BTreeMap::from_iter(constants).into_iter().map(|(name, value)| {
+    let constants = arguments.constants().into_iter().map(|(name, value)| {
         let name = Ident::new(name, module.span());
         quote!(#lints pub const #name: ::core::primitive::usize = #value;)
     });
@@ -71,15 +80,25 @@ pub fn module_items(module: &Ident, arguments: &Arguments, bindings: &Bindings) 
         /// Builds the kernels for `device`. Each call gives new program-scope variables.
         #lints
         pub fn load(device: &::hetero::Device) -> ::hetero::Result<Kernels> {
+            load_with(device, ::hetero::BuildOptions::new())
+        }
+
+        /// Like [`load`], with macros and options that are chosen now. Each set is built once.
+        #lints
+        pub fn load_with(
+            device: &::hetero::Device,
+            options: impl ::core::convert::Into<::hetero::BuildOptions>,
+        ) -> ::hetero::Result<Kernels> {
             static SOURCE: ::hetero::__private::#source_type = #source;
             // SAFETY: the source is the macro's own.
-            unsafe { ::hetero::__private::#runtime::load(device, &SOURCE) }.map(Kernels)
+            unsafe { ::hetero::__private::#runtime::load(device, &SOURCE, ::core::convert::Into::into(options)) }.map(Kernels)
         }
 
         #lints
         impl Kernels {
             #(#methods)*
             #(#accessors)*
+            #(#limits)*
         }
     }
 }
@@ -136,15 +155,19 @@ fn parameter_type(kind: &ParameterKind, name: &Ident) -> (TokenStream, TokenStre
         ParameterKind::Value(bound) => (bound.rust.clone(), quote!(value(&#name))),
         ParameterKind::Pointer { access, element, .. } => {
             let element = element.as_ref().map(|bound| &bound.rust);
-            let of = element.map(|element| quote!(<Element = #element>));
+            let of = element.map(|element| match element.to_string().rsplit(' ').next() {
+                Some("u8") if *access == Access::Write => quote!(<Element = #element>),
+                Some("u64" | "i64" | "u8") => quote!(+ ::hetero::Holds<#element>),
+                _ => quote!(<Element = #element>),
+            });
             match access {
                 Access::Read => (
                     quote!(&(impl ::hetero::Global #of + ?::core::marker::Sized)),
-                    quote!(buffer(#name)),
+                    quote!(buffer(#name, false)),
                 ),
                 Access::Write => (
                     quote!(&mut (impl ::hetero::GlobalMut #of + ?::core::marker::Sized)),
-                    quote!(buffer(#name)),
+                    quote!(buffer(#name, true)),
                 ),
                 Access::Local => {
                     let element = element.cloned().unwrap_or(quote!(impl ::hetero::Datatype));
@@ -152,12 +175,13 @@ fn parameter_type(kind: &ParameterKind, name: &Ident) -> (TokenStream, TokenStre
                 }
             }
         }
-        ParameterKind::Image { dimensions, writes, .. } => {
+        ParameterKind::Image { dimensions, kind, writes, .. } => {
             let (mutability, dimensions) =
                 (writes.then(|| quote!(mut)), syn::Index::from(*dimensions));
+            let kind = Ident::new(kind, name.span());
             (
-                quote!(&#mutability ::hetero::image::Image<impl ::hetero::image::Pixel, #dimensions>),
-                quote!(image(#name)),
+                quote!(&#mutability ::hetero::image::Image<impl ::hetero::image::Pixel, #dimensions, ::hetero::image::#kind>),
+                quote!(image(#name, #writes)),
             )
         }
         ParameterKind::Sampler => (quote!(&::hetero::image::Sampler), quote!(sampler(#name))),

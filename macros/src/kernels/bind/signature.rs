@@ -15,6 +15,16 @@ pub const GLOBAL: usize = 1;
 const LOCAL: usize = 2;
 const CONSTANT: usize = 3;
 
+/// Each with the dimensions and the kind of Rust's image.
+const IMAGES: [(&str, usize, &str); 6] = [
+    (" image1d_t", 1, "Plain"),
+    (" image2d_t", 2, "Plain"),
+    (" image3d_t", 3, "Plain"),
+    (" image1d_array_t", 2, "Layered"),
+    (" image2d_array_t", 3, "Layered"),
+    (" image1d_buffer_t", 1, "InBuffer"),
+];
+
 pub struct Kernel {
     pub name: String,
     pub docs: TokenStream,
@@ -39,6 +49,7 @@ pub enum ParameterKind {
     Image {
         c: String,
         dimensions: usize,
+        kind: &'static str,
         writes: bool,
     },
     Sampler,
@@ -158,8 +169,9 @@ fn classify<'tu>(
         ParameterKind::Pointer { access, qualifiers, element }
     } else if ty.get_kind() == TypeKind::Pipe {
         ParameterKind::Pipe { writes: is_write_end(ty), packet: types.bind_packet(parameter, ty)? }
-    } else if let Some(dimensions) = (1..=3).find(|n| name.ends_with(&format!(" image{n}d_t"))) {
-        ParameterKind::Image { dimensions, writes: !name.contains("read_only"), c: name }
+    } else if let Some((_, dimensions, kind)) = IMAGES.into_iter().find(|(c, ..)| name.ends_with(c))
+    {
+        ParameterKind::Image { dimensions, kind, writes: !name.contains("read_only"), c: name }
     } else if name == "sampler_t" {
         ParameterKind::Sampler
     } else {

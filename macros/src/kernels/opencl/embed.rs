@@ -22,10 +22,10 @@ pub fn source(
     let digest = reserved::digest(&flat.text, &arguments.options);
     let initializer = format!("hetero_initialize_{digest}");
     let text = |code: &str, generated: &str, lowered| {
-        let code =
-            format!("{code}\n#line 1 \"hetero's appendix\"\n{ending}{MOVE_POINTER}{generated}");
+        let code = format!("{code}\n#line 1 \"hetero's appendix\"\n{ending}");
+        let generated = format!("{MOVE_POINTER}{generated}");
         let kernels = kernels.iter().map(|kernel| kernel_source(kernel, &digest, lowered));
-        quote!(::hetero::__private::Text { code: #code, kernels: &[#(#kernels),*] })
+        quote!(::hetero::__private::Text { code: #code, generated: #generated, kernels: &[#(#kernels),*] })
     };
 
     let lowered = lowerings.iter().map(|LoweredForm { without, outcome, .. }| {
@@ -49,11 +49,13 @@ pub fn source(
         parameters.any(|parameter| matches!(parameter.kind, ParameterKind::Pipe { .. }));
     let has_variables = lowerings.iter().any(|it| it.has_variables);
     let (name, options) = (module.to_string(), arguments.options.join(" "));
+    let constants = arguments.quoted_constants();
     let original = text(&flat.text, "", false);
     quote! {
         ::hetero::__private::Source {
             name: #name,
             options: #options,
+            constants: #constants,
             kernels: #names,
             original: #original,
             lowered: &[#(#lowered),*],

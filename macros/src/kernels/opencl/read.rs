@@ -6,7 +6,7 @@ use clang::{Index, TranslationUnit};
 use proc_macro2::Ident;
 use syn::ext::IdentExt;
 
-use super::dialect::dialect;
+use super::dialect::{Builtins, dialect};
 use super::{embed, lower};
 use crate::errors::Errors;
 use crate::kernels::arguments::Language;
@@ -31,13 +31,21 @@ fn bindings(
 ) -> syn::Result<Bindings> {
     let (chosen, error) = (inputs.arguments.standard.as_deref(), |it| inputs.error(it));
     let mut fewest: Option<(usize, String)> = None;
-    for standard in chosen.as_ref().map_or(&["CL1.2", "CL2.0"][..], std::slice::from_ref) {
-        let dialect = dialect(headers, standard, &inputs.arguments.options);
+    let standards = chosen.as_ref().map_or(&["CL1.2", "CL2.0"][..], std::slice::from_ref);
+    let mut misses_builtins = false;
+    for (standard, builtins) in
+        standards.iter().flat_map(|it| [(it, Builtins::Table), (it, Builtins::Header)])
+    {
+        if builtins == Builtins::Header && !misses_builtins {
+            continue;
+        }
+        let dialect = dialect(headers, builtins, standard, &inputs.arguments.options);
         let compiler = Compiler::new(index, &inputs.root, dialect);
         let mut flat = inputs.flatten(&compiler).map_err(error)?;
         flat.text.insert_str(0, &reserved::before_source(&flat.macros));
         let unit = compiler.parse(&flat.text).map_err(error)?;
         if let Some(errors) = diagnostics::errors(&unit, &flat.text) {
+            misses_builtins = Builtins::are_missed_in(&errors.1);
             fewest = fewest.filter(|earlier| earlier.0 < errors.0).or(Some(errors));
             continue;
         }

@@ -11,7 +11,7 @@ use super::edits::span;
 use super::lexer::Lexed;
 
 /// Edits that turn each definition that clang skipped into an error, for the macros among `words`
-/// and all that those use. `unit` was parsed from `text`.
+/// and all that those use. `load_with` cannot set them either. `unit` was parsed from `text`.
 pub fn pin_macros(
     compiler: &Compiler,
     unit: &TranslationUnit,
@@ -23,9 +23,6 @@ pub fn pin_macros(
     let skipped: Vec<_> =
         skipped.filter(|it| it.get_start().get_file_location().file == main).map(span).collect();
     let mut edits = Edits::default();
-    if skipped.is_empty() {
-        return Ok(edits);
-    }
     let mut unvisited = Lexed::new(compiler, text)?.directives;
     while let Some(index) =
         unvisited.iter().position(|it| it.defined_macro().is_some_and(|it| words.contains(it)))
@@ -40,6 +37,15 @@ pub fn pin_macros(
         } else {
             words.extend(definition.words);
         }
+    }
+    let is_name = |word: &&String| word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+    for name in words.iter().filter(is_name) {
+        let refusal =
+            format!("`{name}` is fixed when the crate compiles: choose it with `define(...)`");
+        edits.insert(
+            text.len(),
+            format!("\n#ifdef hetero_value_of_{name}\n#error \"{refusal}\"\n#endif\n"),
+        );
     }
     Ok(edits)
 }

@@ -27,7 +27,7 @@ fn intrinsic<A, R: Datatype>(
 /// Says that the cell at an index will soon be written.
 pub fn prefetch<T: Datatype>(cells: Cells<T>) -> impl Function<(usize,), Output = ()> {
     let on_device = move |source: &mut Source| {
-        let holes = [Hole::Type(<()>::LAYOUT), cells.pointer(source)];
+        let holes = [Hole::Type(<()>::LAYOUT), cells.pointer(false, source)];
         source.function("_0 NAME(CONTEXT, u64 i) { PREFETCH(_1 + i); return ZERO(_0); }", &holes)
     };
     // SAFETY: the text has the closure's signature, and a hint touches no memory.

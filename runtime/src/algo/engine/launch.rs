@@ -7,7 +7,7 @@ use super::tree::LEAF;
 use super::tuning::{Primitive, Shape, Tuning, Work};
 use crate::algo::input::cells::Cells;
 use crate::device::kernel::{Argument, Recipe};
-use crate::device::{Handle, Scratch};
+use crate::device::{Resource, Scratch};
 use crate::error::ensure;
 use crate::ops::Function;
 use crate::ops::source::{Hole, Outline, Parameter, Source};
@@ -88,7 +88,7 @@ impl<'a> Launch<'a> {
 
     /// The slice must outlive the launch.
     pub fn pointer<T: Datatype>(&mut self, name: &'static str, slice: DeviceSlice<T>) {
-        let hole = Cells::on_device(slice).pointer(&mut self.source);
+        let hole = Cells::on_device(slice).pointer(true, &mut self.source);
         self.define(name, hole);
     }
 
@@ -177,8 +177,10 @@ impl<'a> Launch<'a> {
                 Parameter::Buffer(_, index) | Parameter::Table(_, index) => {
                     let (handle, start) = &self.source.buffers[index];
                     // SAFETY: it is from a slice that the algorithm or one of its ops holds.
-                    let handle = unsafe { handle.cast::<Handle>().as_ref() };
-                    arguments.extend([Argument::object(device, handle), Argument::value(start)]);
+                    let handle = unsafe { handle.cast::<Resource>().as_ref() };
+                    let writes = self.source.written.contains(&index);
+                    arguments
+                        .extend([Argument::object(device, handle, writes), Argument::value(start)]);
                 }
             }
         }
@@ -187,8 +189,11 @@ impl<'a> Launch<'a> {
             let render = || render::program(device, &recipe, shape, kernels);
             let kernel = device.generated_kernel(&recipe, name, render)?;
             let grid = Grid::new(groups * group).group(group);
-            let first =
-                [Argument::buffer(&report), Argument::buffer(&spilled), Argument::value(&step)];
+            let first = [
+                Argument::buffer(&report, true),
+                Argument::buffer(&spilled, false),
+                Argument::value(&step),
+            ];
             // SAFETY: the kernel's parameters were written from this outline. The algorithm holds
             // a borrow of each buffer, and its ops stay within them.
             unsafe { kernel.launch(device, grid, first.iter().chain(&arguments).copied())? };

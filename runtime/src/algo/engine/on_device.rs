@@ -144,7 +144,7 @@ pub fn add<T: Datatype>(
 
 /// How many walks the device takes at once, if it is one that suits long walks.
 pub fn walkers(device: &Device) -> Result<Option<usize>> {
-    Ok((Shape::of(device, 0)? == Shape::Cpu).then_some(device.limits().compute_units.max(1)))
+    Ok((Shape::of(device, 0)? == Shape::Cpu).then_some(device.info().compute_units))
 }
 
 /// Sorts the elements of side 0 on a GPU, with side 1 as spare room. `in_spare` tells which side

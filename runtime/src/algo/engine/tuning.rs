@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use super::tree::LEAF;
-use crate::device::Limits;
 use crate::host::settings;
 use crate::{Backend, Device, DeviceKind, Result};
 
@@ -88,9 +87,9 @@ impl Tuning {
     pub fn of(device: &Device, shape: Shape, work: &Work) -> Self {
         let (limits, len) = (device.limits(), work.len);
         let mut tuning = match shape {
-            Shape::Cpu => Self::cpu(limits, work),
-            Shape::Gpu => Self::gpu(limits, work),
-            Shape::Warps => Self::warps(limits, work),
+            Shape::Cpu => Self::cpu(device, work),
+            Shape::Gpu => Self::gpu(device, work),
+            Shape::Warps => Self::warps(device, work),
         };
         let Self { group, items, ref mut parts, .. } = tuning;
         if work.rounds && shape != Shape::Cpu {
@@ -118,8 +117,8 @@ impl Tuning {
         self.group * self.items
     }
 
-    fn cpu(limits: &Limits, work: &Work) -> Self {
-        let units = limits.compute_units.max(1);
+    fn cpu(device: &Device, work: &Work) -> Self {
+        let units = device.info().compute_units;
         // PoCL gives a thread 32 groups for each core at a time, so only many even out a slow core.
         let parts_of = |least: usize| (work.len / least).clamp(4 * units, 1024 * units);
         let parts = match work.primitive {
@@ -130,9 +129,10 @@ impl Tuning {
         Self { shape: Shape::Cpu, group: 1, items: 1, run: 1, parts }
     }
 
-    fn gpu(limits: &Limits, work: &Work) -> Self {
-        let room = (limits.local_variables / 2).min(16 << 10);
-        let group = (room / 2 / work.largest.max(32)).clamp(1, limits.group[0].clamp(1, 256));
+    fn gpu(device: &Device, work: &Work) -> Self {
+        let room = (device.limits().local_variables / 2).min(16 << 10);
+        let group = (room / 2 / work.largest.max(32))
+            .clamp(1, device.info().max_group_sides[0].clamp(1, 256));
         let group = 1 << group.ilog2();
         // An odd count keeps neighbours in different banks of local memory.
         let items = ((room / group / work.size.max(1)).clamp(2, 16) - 2) | 1;
@@ -143,12 +143,12 @@ impl Tuning {
             Primitive::Distribute => (items, 4),
             _ => (items, 8),
         };
-        let parts = per_unit * limits.compute_units.max(1);
+        let parts = per_unit * device.info().compute_units;
         Self { shape: Shape::Gpu, group, items, run: 1, parts }
     }
 
-    fn warps(limits: &Limits, work: &Work) -> Self {
-        let units = limits.compute_units.max(1);
+    fn warps(device: &Device, work: &Work) -> Self {
+        let units = device.info().compute_units;
         // The group, the bytes that each work-item keeps, and the most groups.
         let (group, bytes, parts) = match work.primitive {
             Primitive::Map => (256, 32, (1 << 20) * units),

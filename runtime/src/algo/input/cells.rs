@@ -62,15 +62,15 @@ impl<'a, T: Datatype, H> Stored<'a, T, H> {
         Sequence { domain: Domain { len, device: device.cloned() }, at: self }
     }
 
-    pub(in crate::algo) fn pointer(&self, source: &mut Source) -> Hole {
+    pub(in crate::algo) fn pointer(&self, writes: bool, source: &mut Source) -> Hole {
         // The host describes ops only to learn about them.
         let Some(slice) = self.device else { return Hole::Empty };
         source.is_misaligned |= !slice.is_aligned_to(16);
-        slice.pointer(Parameter::Buffer, source)
+        slice.pointer(Parameter::Buffer, writes, source)
     }
 
     fn describe_read(&self, source: &mut Source) -> Hole {
-        let holes = [Hole::Type(T::LAYOUT), self.pointer(source)];
+        let holes = [Hole::Type(T::LAYOUT), self.pointer(false, source)];
         source.function("_0 NAME(CONTEXT, u64 i) { return PLACE(_0, ELEMENT(_1, i)); }", &holes)
     }
 }
@@ -160,7 +160,7 @@ impl<T: Datatype> Function<(usize, T)> for Cells<'_, T> {
             if (!fault->cause) PLACE(_1, ELEMENT(_2, i)) = value;
             return ZERO(_0);
         }";
-        let holes = [Hole::Type(<()>::LAYOUT), Hole::Type(T::LAYOUT), self.pointer(source)];
+        let holes = [Hole::Type(<()>::LAYOUT), Hole::Type(T::LAYOUT), self.pointer(true, source)];
         source.function(TEXT, &holes)
     }
 }
@@ -182,7 +182,8 @@ impl<T: Datatype> Function<(bool, usize, T)> for Cells<'_, T> {
             return ZERO(_0);
         }";
         let len = source.value(&self.len());
-        let holes = [Hole::Type(<()>::LAYOUT), Hole::Type(T::LAYOUT), self.pointer(source), len];
+        let holes =
+            [Hole::Type(<()>::LAYOUT), Hole::Type(T::LAYOUT), self.pointer(true, source), len];
         source.function(TEXT, &holes)
     }
 }

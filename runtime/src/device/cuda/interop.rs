@@ -13,6 +13,7 @@ use std::ptr;
 pub use super::libraries::Version;
 use super::libraries::{Address, call, driver};
 use super::{Handle, Queue, compiler};
+use crate::device::Resource;
 use crate::error::{Result, ensure, error};
 use crate::{Datatype, Device, DeviceVec, Global};
 
@@ -63,11 +64,12 @@ pub fn ordinal(device: &Device) -> usize {
 }
 
 /// The address of a vector or slice, until the vector grows or is dropped. It is null if that has
-/// no capacity.
+/// no capacity. The vector's stream first waits for what other streams do with it.
 #[track_caller]
 pub fn as_raw<B: Global + ?Sized>(elements: &B) -> *mut B::Element {
     let view = elements.view();
     queue(view.device);
+    view.device.claim(view.buffer);
     let start = view.buffer.map_or(0, |it| it.cuda().address as usize);
     ptr::with_exposed_provenance_mut::<B::Element>(start).wrapping_add(view.start)
 }
@@ -77,7 +79,7 @@ pub fn as_raw<B: Global + ?Sized>(elements: &B) -> *mut B::Element {
 #[track_caller]
 pub fn into_raw<T: Datatype>(mut vector: DeviceVec<T>) -> *mut T {
     let address = as_raw(&vector);
-    let _ = ManuallyDrop::new(vector.buffer.take());
+    let _ = ManuallyDrop::new(vector.buffer.take().map(Resource::into_handle));
     address
 }
 
@@ -115,6 +117,9 @@ pub unsafe fn from_raw<T: Datatype>(
     unsafe {
         call!(current, cuPointerGetAttribute((&raw mut flag).cast(), IS_SHAREABLE, address))?;
     }
-    let buffer = Some(Handle { address, owner: Some(context), is_shareable: flag != 0 }.into());
+    let buffer = Some(Resource::new(
+        device,
+        Handle { address, owner: Some(context), is_shareable: flag != 0 },
+    ));
     Ok(DeviceVec { buffer, len, capacity: len, ..DeviceVec::new(device) })
 }

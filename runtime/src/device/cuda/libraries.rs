@@ -12,7 +12,7 @@ use libloading::Library;
 
 use crate::error::{Result, ensure, error};
 
-/// A context, stream, module, function or program.
+/// A context, stream, event, module, function or program.
 pub type Raw = *mut c_void;
 /// A `CUdeviceptr`.
 pub type Address = u64;
@@ -77,6 +77,13 @@ library!(Driver {
     cuStreamCreate(*mut Raw, c_uint);
     cuStreamSynchronize(Raw);
     cuStreamDestroy_v2(Raw);
+    cuStreamWaitEvent(Raw, Raw, c_uint);
+    cuEventCreate(*mut Raw, c_uint);
+    cuEventRecord(Raw, Raw);
+    cuEventQuery(Raw);
+    cuEventSynchronize(Raw);
+    cuEventElapsedTime(*mut f32, Raw, Raw);
+    cuEventDestroy_v2(Raw);
     cuMemAlloc_v2(*mut Address, usize);
     cuMemFree_v2(Address);
     cuMemGetAddressRange_v2(*mut Address, *mut usize, Address);

@@ -1,9 +1,9 @@
 //! Device memory, and the page-locked memory through which the host sees it. Every call that is
-//! given host memory is done with it when it returns.
+//! given host memory is done with it when it returns, unless it only starts a copy.
 
 use std::ptr::{self, null_mut};
 
-use super::context::{Context, Current};
+use super::context::Context;
 use super::libraries::{Address, call, driver};
 use super::{Queue, lock};
 use crate::Result;
@@ -34,11 +34,16 @@ impl Range<'_> {
 }
 
 /// Page-locked memory of the host.
-pub(super) struct Pinned {
-    start: *mut u8,
+pub(in crate::device) struct Pinned {
+    pub start: *mut u8,
     len: usize,
     context: &'static Context,
 }
+
+// SAFETY: the memory belongs to no thread.
+unsafe impl Send for Pinned {}
+// SAFETY: only its owner reaches the memory, with its own rules.
+unsafe impl Sync for Pinned {}
 
 /// The sources of short writes that may be under way.
 #[derive(Default)]
@@ -59,25 +64,41 @@ impl Queue {
     ///
     /// `to` must be writable for the length of the range.
     pub unsafe fn read(&self, range: Range, to: *mut u8) -> Result<()> {
-        let current = self.context.enter()?;
         // SAFETY: the caller's promise, which lasts until the stream has been waited for.
-        unsafe {
-            call!(current, cuMemcpyDtoHAsync_v2(to, range.address(), range.len, self.stream))?;
-            current.wait(Some(self.stream))
-        }
+        let started = unsafe { self.start_read(range, to) };
+        started.and(self.finish())
+    }
+
+    /// # Safety
+    ///
+    /// As for `read`, until the command has run.
+    pub unsafe fn start_read(&self, range: Range, to: *mut u8) -> Result<()> {
+        let current = self.context.enter()?;
+        // SAFETY: the caller's promise.
+        self.submit(&current, || unsafe {
+            call!(current, cuMemcpyDtoHAsync_v2(to, range.address(), range.len, self.stream))
+        })
+    }
+
+    /// # Safety
+    ///
+    /// As for `write`, until the command has run.
+    pub unsafe fn start_write(&self, range: Range, from: *const u8) -> Result<()> {
+        let current = self.context.enter()?;
+        // SAFETY: the caller's promise.
+        self.submit(&current, || unsafe {
+            call!(current, cuMemcpyHtoDAsync_v2(range.address(), from, range.len, self.stream))
+        })
     }
 
     /// # Safety
     ///
     /// `from` must be readable for the length of the range.
     pub unsafe fn write(&self, range: Range, from: *const u8) -> Result<()> {
-        let (current, len) = (self.context.enter()?, range.len);
         // SAFETY: each source below is left alone until the stream has been waited for.
-        let write = |from| unsafe {
-            call!(current, cuMemcpyHtoDAsync_v2(range.address(), from, len, self.stream))
-        };
+        let (write, len) = (|from| unsafe { self.start_write(range, from) }, range.len);
         if len > SHORT_WRITE {
-            return write(from).and_then(|()| self.finish());
+            return write(from).and(self.finish());
         }
         let Copies { room, used } = &mut *lock(&self.copies);
         if *used + len > ROOM_FOR_COPIES {
@@ -86,7 +107,7 @@ impl Queue {
         }
         let room = match room {
             Some(room) => room,
-            None => room.insert(self.pin(&current, ROOM_FOR_COPIES)?),
+            None => room.insert(self.pin(ROOM_FOR_COPIES)?),
         };
         let copy = room.start.wrapping_add(*used);
         *used += len.next_multiple_of(size_of::<u128>());
@@ -99,19 +120,19 @@ impl Queue {
     pub fn copy(&self, from: Range, to: Range) -> Result<()> {
         let (current, len) = (self.context.enter()?, from.len);
         // SAFETY: both ranges are in this context, which is waited for before either is freed.
-        unsafe {
+        self.submit(&current, || unsafe {
             call!(current, cuMemcpyDtoDAsync_v2(to.address(), from.address(), len, self.stream))
-        }
+        })
     }
 
     pub fn map<'a>(&'a self, range: Range<'a>, access: Access) -> Result<Mapping<'a>> {
-        let (current, mut idle) = (self.context.enter()?, lock(&self.idle));
+        let mut idle = lock(&self.idle);
         let room = match idle.iter().position(|it| it.len >= range.len) {
             Some(fitting) => idle.remove(fitting),
             None => {
                 // The longest has been outgrown. Slack saves doing this for every new length.
                 idle.pop();
-                self.pin(&current, (range.len + range.len / 8).max(SHORT_WRITE))?
+                self.pin((range.len + range.len / 8).max(SHORT_WRITE))?
             }
         };
         drop(idle);
@@ -142,11 +163,10 @@ impl Queue {
         lock(&self.idle).clear();
     }
 
-    fn pin(&self, current: &Current, len: usize) -> Result<Pinned> {
-        let mut start = null_mut();
+    pub fn pin(&self, len: usize) -> Result<Pinned> {
+        let (current, mut start) = (self.context.enter()?, null_mut());
         // SAFETY: the context is current.
-        unsafe { call!(current, cuMemAllocHost_v2(&mut start, len)) }
-            .map_err(|it| it.context(format_args!("{len} bytes of page-locked memory")))?;
+        unsafe { call!(current, cuMemAllocHost_v2(&mut start, len))? };
         Ok(Pinned { start, len, context: self.context })
     }
 }

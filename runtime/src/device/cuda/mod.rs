@@ -4,6 +4,7 @@ mod cache;
 mod compiler;
 mod context;
 mod devices;
+mod event;
 pub mod interop;
 mod libraries;
 mod memory;
@@ -11,14 +12,10 @@ pub mod module;
 mod program;
 mod queue;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
+use super::lock;
 pub(super) use devices::{Candidate, candidates};
+pub(super) use event::{Event, Span};
 pub(crate) use memory::Handle;
-pub(super) use memory::Mapping;
+pub(super) use memory::{Mapping, Pinned};
 pub(super) use program::{Binary, EntryPoint};
 pub(super) use queue::Queue;
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -3,10 +3,12 @@
 use std::fmt;
 
 use super::Binary;
-use crate::device::Handle;
+use crate::device::Resource;
 use crate::device::kernel::{Argument, Kernel};
 use crate::error::{Result, error};
-use crate::{Datatype, Device, DeviceSlice, DeviceSliceMut, Grid};
+use crate::{
+    Backend, BuildOptions, Datatype, Device, DeviceSlice, DeviceSliceMut, Grid, KernelLimits,
+};
 
 /// The file name under which the macro has put its assertions.
 const CHECKS: &str = "hetero's checks";
@@ -20,6 +22,8 @@ pub struct Source {
     pub code: &'static str,
     /// For NVRTC.
     pub options: &'static [&'static str],
+    /// The macros that are Rust's constants too.
+    pub constants: &'static [(&'static str, usize)],
     /// The name of each kernel, and those of its parameters.
     pub kernels: &'static [(&'static str, &'static [&'static str])],
     /// C++ for the address of each kernel, and then of each variable.
@@ -31,7 +35,7 @@ pub struct Module {
     source: &'static Source,
     kernels: Vec<Kernel>,
     /// Each with its bytes.
-    variables: Vec<(Handle, usize)>,
+    variables: Vec<(Resource, usize)>,
     _binary: Binary,
     device: Device,
 }
@@ -42,14 +46,24 @@ impl Module {
     /// # Safety
     ///
     /// `source` must be as the macro made it.
-    pub unsafe fn load(device: &Device, source: &'static Source) -> Result<Self> {
-        Self::build(device, source)
+    pub unsafe fn load(
+        device: &Device,
+        source: &'static Source,
+        options: BuildOptions,
+    ) -> Result<Self> {
+        Self::build(device, source, options)
             .map_err(|error| error.context(format_args!("loading `{}`", source.name)))
     }
 
-    fn build(device: &Device, source: &'static Source) -> Result<Self> {
-        let (queue, Source { code, options, addresses, .. }) = (device.cuda()?, source);
-        let compiled = queue.compiler.compile(code, options, addresses).map_err(explain)?;
+    fn build(device: &Device, source: &'static Source, options: BuildOptions) -> Result<Self> {
+        let (queue, options) = (device.cuda()?, options.checked(Backend::Cuda, source.constants)?);
+        let compiled = device.built(source, &options, |own| {
+            let options = Vec::from_iter(source.options.iter().copied().chain(own.options()));
+            queue
+                .compiler
+                .compile(&own.apply(source.code), &options, source.addresses)
+                .map_err(explain)
+        })?;
         let binary = queue.load(&compiled.image)?;
         let (kernels, variables) = compiled.symbols.split_at(source.kernels.len());
         let kernels = source.kernels.iter().zip(kernels).map(|(&(name, parameters), symbol)| {
@@ -58,9 +72,9 @@ impl Module {
             entry.name = Some(format!("{}::{name}", source.name).into());
             Kernel::new(device, entry.into(), parameters)
         });
-        let variables = variables
-            .iter()
-            .map(|symbol| binary.variable(symbol).map(|(handle, size)| (handle.into(), size)));
+        let variables = variables.iter().map(|symbol| {
+            binary.variable(symbol).map(|(handle, size)| (Resource::new(device, handle), size))
+        });
         let (kernels, variables) =
             (kernels.collect::<Result<_>>()?, variables.collect::<Result<_>>()?);
         Ok(Self { source, kernels, variables, _binary: binary, device: device.clone() })
@@ -73,9 +87,15 @@ impl Module {
     /// The arguments must be what the kernel takes, and the kernel must be sound with them.
     pub unsafe fn launch(&self, index: usize, grid: Grid, arguments: &[Argument]) -> Result<()> {
         let (module, (kernel, _)) = (self.source.name, self.source.kernels[index]);
+        let _turn = self.device.turn(self.variables.iter().map(|(it, _)| (it, true)))?;
         // SAFETY: the caller's promise.
         unsafe { self.kernels[index].launch(&self.device, grid, arguments.iter().copied()) }
             .map_err(|it| it.context(format_args!("launching `{module}::{kernel}`")))
+    }
+
+    /// Those of kernel number `index`.
+    pub fn limits(&self, index: usize) -> Result<KernelLimits> {
+        Ok(self.kernels[index].limits)
     }
 
     /// The elements of variable number `index`.

@@ -112,8 +112,8 @@ impl EntryPoint {
             unsafe { call!(current, cuFuncGetAttribute(&mut value, attribute, self.function)) }
                 .map(|()| value as usize)
         };
-        let (largest_group, local_memory) = (get(THREADS_PER_BLOCK)?, get(SHARED_BYTES)?);
-        Ok(KernelLimits { largest_group, required_group: None, local_memory })
+        let (max_group_size, local_memory) = (get(THREADS_PER_BLOCK)?, get(SHARED_BYTES)?);
+        Ok(KernelLimits { max_group_size, required_group: None, local_memory })
     }
 
     /// Local memory is no parameter, but the launch's dynamic shared memory.
@@ -133,7 +133,7 @@ impl EntryPoint {
         let shared = self.lay_out(arguments);
         let (function, stream, places) = (self.function, queue.stream, self.places.as_mut_ptr());
         if !self.has_opted_in && limits.local_memory + shared > device.limits().local_variables {
-            let most = (device.limits().local_memory - limits.local_memory) as c_int;
+            let most = (device.info().local_memory - limits.local_memory) as c_int;
             // SAFETY: the function's module is loaded.
             unsafe { call!(current, cuFuncSetAttribute(function, DYNAMIC_SHARED_BYTES, most))? };
             self.has_opted_in = true;
@@ -143,10 +143,10 @@ impl EntryPoint {
         let launch = || unsafe {
             call(function, x, y, z, width, height, depth, shared, stream, places, null_mut())
         };
-        match &self.name {
+        queue.submit(&current, || match &self.name {
             Some(name) => current.watch(stream, name, launch),
             None => current.check("cuLaunchKernel", launch()),
-        }
+        })
     }
 
     /// Fills `places`, and returns the bytes of dynamic shared memory.
@@ -158,11 +158,13 @@ impl EntryPoint {
             match kind {
                 ArgumentKind::Value { start, .. } => self.places.push(start.cast_mut().cast()),
                 ArgumentKind::Local { size } => shared += size,
-                ArgumentKind::Object { handle, offset, .. } => {
-                    let start = handle.map_or(0, |it| it.cuda().address);
-                    self.addresses.push(start + offset.unwrap_or(0) as Address);
+                ArgumentKind::Object { resource, bytes, .. } => {
+                    let start = resource.map_or(0, |it| it.cuda().address);
+                    self.addresses.push(start + bytes.map_or(0, |(offset, _)| offset) as Address);
                     self.places.push(null_mut());
                 }
+                #[cfg(feature = "opencl")]
+                ArgumentKind::Unchanged => unreachable!("only OpenCL's modules pass this"),
             }
         }
         // The addresses no longer move.
@@ -183,8 +185,9 @@ fn blocks(
         InvalidInput,
         "a grid on CUDA has no offset\nhelp: pass it as an argument, or pass a slice"
     );
-    let most = kernel.largest_group.min(USUAL_BLOCK);
-    let block = grid.group.unwrap_or_else(|| grid.dividing_group(most, device.limits().group));
+    let most = kernel.max_group_size.min(USUAL_BLOCK);
+    let block =
+        grid.group.unwrap_or_else(|| grid.dividing_group(most, device.info().max_group_sides));
     let (count, limit) =
         ([0, 1, 2].map(|axis| grid.size[axis] / block[axis]), device.cuda()?.blocks);
     ensure!(

@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 
 use crate::Datatype;
 use crate::datatype::Sealed;
-use crate::device::backend::Handle;
+use crate::device::memory::Range;
+use crate::device::stream::{Resource, Use};
 use crate::device::{Device, DeviceSlice};
 
 /// What a `global const T *` or `constant T *` parameter takes: a device vector or slice.
@@ -85,15 +86,19 @@ pub(in crate::device) enum Kind<'a> {
         start: *const u8,
         size: usize,
     },
-    /// Something that the driver owns. Only a buffer has an `offset`, in bytes, and may be null.
+    /// Something that the driver owns. Only a buffer may be null, or have `bytes`: an offset and a length.
     Object {
         owner: &'a Device,
-        handle: Option<&'a Handle>,
-        offset: Option<usize>,
+        resource: Option<&'a Resource>,
+        bytes: Option<(usize, usize)>,
+        writes: bool,
     },
     Local {
         size: usize,
     },
+    /// The same as in this kernel's last launch. Only OpenCL remembers that.
+    #[cfg(feature = "opencl")]
+    Unchanged,
 }
 
 impl<'a> Argument<'a> {
@@ -110,10 +115,11 @@ impl<'a> Argument<'a> {
 
     /// For a `global` or `constant` pointer.
     #[inline]
-    pub fn buffer<B: Global + ?Sized>(buffer: &'a B) -> Self {
+    pub fn buffer<B: Global + ?Sized>(buffer: &'a B, writes: bool) -> Self {
         let view = buffer.view();
-        let (handle, offset) = view.range().map_or((None, 0), |it| (Some(it.buffer), it.offset));
-        Self(Kind::Object { owner: view.device, handle, offset: Some(offset) })
+        let (resource, bytes) =
+            view.range().map_or((None, (0, 0)), |it| (Some(it.buffer), (it.offset, it.len)));
+        Self(Kind::Object { owner: view.device, resource, bytes: Some(bytes), writes })
     }
 
     /// For a `local` pointer.
@@ -124,7 +130,20 @@ impl<'a> Argument<'a> {
     }
 
     /// A whole buffer, or another of the driver's objects.
-    pub(crate) fn object(owner: &'a Device, handle: Option<&'a Handle>) -> Self {
-        Self(Kind::Object { owner, handle, offset: None })
+    pub(crate) fn object(owner: &'a Device, resource: Option<&'a Resource>, writes: bool) -> Self {
+        Self(Kind::Object { owner, resource, bytes: None, writes })
+    }
+
+    #[inline]
+    pub(super) fn used(&self) -> Option<Use<'a>> {
+        let Kind::Object { resource, writes, .. } = self.0 else { return None };
+        Some((resource?, writes))
+    }
+
+    /// Its bytes, if it is a buffer of `device` that has some.
+    pub(super) fn range(&self, device: &Device) -> Option<Range<'a>> {
+        let Kind::Object { owner, resource, bytes, .. } = self.0 else { return None };
+        let (buffer, (offset, len)) = resource.zip(bytes).filter(|_| owner.id() == device.id())?;
+        Some(Range { buffer, offset, len })
     }
 }

@@ -1,11 +1,13 @@
-//! The programs that are generated from ops, each built the first time that it is asked for.
+//! The programs of a device, each built the first time that it is asked for.
 
+use std::any::Any;
 use std::collections::hash_map::{Entry, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use super::Kernel;
+use super::{BuildOptions, Kernel};
 use crate::Device;
 use crate::device::backend::Binary;
+use crate::device::lock;
 use crate::error::{Result, error};
 use crate::ops::source::{Hole, Outline};
 
@@ -19,7 +21,13 @@ pub(crate) struct Recipe {
 }
 
 #[derive(Default)]
-pub(crate) struct Cache(Mutex<HashMap<Recipe, Built>>);
+pub(crate) struct Cache {
+    generated: Mutex<HashMap<Recipe, Built>>,
+    /// By the address of their sources.
+    modules: Mutex<HashMap<(usize, BuildOptions), Module>>,
+}
+
+type Module = Arc<dyn Any + Send + Sync>;
 
 struct Built {
     binary: Binary,
@@ -27,6 +35,21 @@ struct Built {
 }
 
 impl Device {
+    /// What `build` made of this source with these options.
+    pub(in crate::device) fn built<S, T: Any + Send + Sync>(
+        &self,
+        source: &'static S,
+        options: &BuildOptions,
+        build: impl Fn(&BuildOptions) -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let mut modules = lock(&self.cache().modules);
+        let module = match modules.entry((std::ptr::from_ref(source).addr(), options.clone())) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Arc::new(options.blame(build)?)),
+        };
+        Ok(module.clone().downcast().expect("a source is always built into the same type"))
+    }
+
     /// A kernel of the program of `recipe`, whose text is asked for only if it is new here.
     pub(crate) fn generated_kernel(
         &self,
@@ -34,7 +57,7 @@ impl Device {
         name: &'static str,
         text: impl FnOnce() -> Result<String>,
     ) -> Result<Arc<Kernel>> {
-        let mut cache = self.cache().0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cache = lock(&self.cache().generated);
         if let Some(kernel) = cache.get(recipe).and_then(|built| built.kernels.get(name)) {
             return Ok(kernel.clone());
         }
@@ -60,6 +83,26 @@ mod tests {
     use crate::{Device, DeviceVec, Result, algo, op};
 
     #[test]
+    #[cfg(feature = "opencl")]
+    fn each_set_of_values_is_built_once_for_all_streams() -> Result<()> {
+        #[crate::kernels(
+            source = "kernel void f(global int *out) { *out = A + B; }",
+            defaults(A, B)
+        )]
+        mod source {}
+
+        let device = Device::new()?;
+        let built = || Vec::from_iter(device.cache().modules.lock().unwrap().values().cloned());
+        source::load_with(&device, [("A", 1), ("B", 2)])?;
+        let _again = source::load_with(&device.stream()?, [("B", 2), ("A", 1)])?;
+        // The cache, the module and this list.
+        assert_eq!(Vec::from_iter(built().iter().map(std::sync::Arc::strong_count)), [3]);
+        source::load_with(&device, [("A", 2), ("B", 2)])?;
+        assert_eq!(built().len(), 2);
+        Ok(())
+    }
+
+    #[test]
     fn a_repeated_sort_compiles_nothing_and_reuses_one_spare_copy() -> Result<()> {
         let device = Device::new()?;
         let sort = |factor: u32, len: usize| -> Result<_> {
@@ -68,7 +111,7 @@ mod tests {
             algo::sort(&mut keys)?;
             let mut idle = Vec::from_iter(device.scratch().lock().iter().map(|(size, _)| *size));
             idle.sort();
-            Ok((device.cache().0.lock().unwrap().len(), idle))
+            Ok((device.cache().generated.lock().unwrap().len(), idle))
         };
         let first = sort(0x9e37_79b9, 1 << 22)?;
         assert!((4 << 22..5 << 22).contains(&first.1.iter().sum::<usize>()), "{first:?}");

@@ -2,7 +2,7 @@
 
 use super::KernelLimits;
 use crate::datatype::Sealed;
-use crate::device::info::Limits;
+use crate::device::info::DeviceInfo;
 use crate::error::{Result, ensure};
 
 /// A size in one to three dimensions: a `usize`, or an array of them.
@@ -112,11 +112,16 @@ impl Grid {
         Self { offset: Some(Sides::new(offset, 0)), ..self }
     }
 
+    #[inline]
+    pub(in crate::device) fn is_empty(&self) -> bool {
+        self.size.given().contains(&0)
+    }
+
     /// `None` if there is nothing to run.
     #[inline]
     pub(super) fn check(
         self,
-        device: &Limits,
+        device: &DeviceInfo,
         kernel: &KernelLimits,
     ) -> Result<Option<CheckedGrid>> {
         let (size, dimensions) = (self.size.given(), self.size.dimensions);
@@ -129,7 +134,7 @@ impl Grid {
                 sides.given()
             );
         }
-        if size.contains(&0) {
+        if self.is_empty() {
             return Ok(None);
         }
         let offset = self.offset.map_or([0; 3], |sides| sides.all);
@@ -149,7 +154,12 @@ impl Grid {
         Ok(Some(CheckedGrid { dimensions, size: self.size.all, offset, group }))
     }
 
-    fn check_group(self, group: [usize; 3], device: &Limits, kernel: &KernelLimits) -> Result<()> {
+    fn check_group(
+        self,
+        group: [usize; 3],
+        device: &DeviceInfo,
+        kernel: &KernelLimits,
+    ) -> Result<()> {
         let (size, required) = (self.size.all, kernel.required_group.unwrap_or(group));
         ensure!(
             group == required,
@@ -157,13 +167,13 @@ impl Grid {
             "the group is {group:?}, but the kernel requires {required:?}"
         );
         // Between the kernel's limit and the device's, the driver decides.
-        let most = kernel.largest_group.max(device.largest_group);
+        let most = kernel.max_group_size.max(device.max_group_size);
         ensure!(
-            (0..3).all(|axis| group[axis] <= device.group[axis])
+            (0..3).all(|axis| group[axis] <= device.max_group_sides[axis])
                 && group.iter().product::<usize>() <= most,
             InvalidInput,
             "the group is {group:?}, but the device runs groups of at most {most} items, within {:?}",
-            device.group
+            device.max_group_sides
         );
         ensure!(
             (0..3).all(|axis| size[axis].is_multiple_of(group[axis])),

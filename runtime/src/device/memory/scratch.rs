@@ -4,15 +4,15 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::device::backend::Handle;
+use crate::device::Resource;
 use crate::{Datatype, Device, DeviceSlice, DeviceSliceMut, Result};
 
 /// Idle buffers with their sizes. Since the queue is in order, one is free as soon as it is back.
 #[derive(Default)]
-pub(in crate::device) struct Pool(Mutex<Vec<(usize, Handle)>>);
+pub(in crate::device) struct Pool(Mutex<Vec<(usize, Resource)>>);
 
 impl Pool {
-    pub fn lock(&self) -> MutexGuard<'_, Vec<(usize, Handle)>> {
+    pub fn lock(&self) -> MutexGuard<'_, Vec<(usize, Resource)>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -20,7 +20,7 @@ impl Pool {
 /// Uninitialised room for some `T`s.
 pub(crate) struct Scratch<'a, T> {
     device: &'a Device,
-    buffer: Option<(usize, Handle)>,
+    buffer: Option<(usize, Resource)>,
     len: usize,
     element: PhantomData<T>,
 }
@@ -59,7 +59,7 @@ impl<'a> Scratch<'a, u8> {
         let scratch = Self::new(device, bytes.len())?;
         if let Some(range) = scratch.view().range() {
             // SAFETY: the range is as long as the bytes.
-            unsafe { device.queue().write(range, bytes.as_ptr().cast())? };
+            unsafe { device.write(range, bytes.as_ptr().cast())? };
         }
         Ok(scratch)
     }

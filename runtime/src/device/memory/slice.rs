@@ -7,7 +7,7 @@ use std::ops::{Bound, RangeBounds};
 
 use super::{Access, Range};
 use crate::datatype::{Exposed, Sealed};
-use crate::device::backend::Handle;
+use crate::device::Resource;
 use crate::device::{Aliased, Device, DeviceVec, Global, GlobalMut};
 use crate::error::{Result, ensure};
 use crate::{Buffer, BufferMut, Datatype};
@@ -17,7 +17,7 @@ use crate::{Buffer, BufferMut, Datatype};
 pub struct DeviceSlice<'a, T> {
     pub(crate) device: &'a Device,
     /// `None` for a vector without room.
-    pub(crate) buffer: Option<&'a Handle>,
+    pub(crate) buffer: Option<&'a Resource>,
     pub(crate) start: usize,
     pub(super) len: usize,
     /// Whether another part of the buffer may be written meanwhile.
@@ -32,7 +32,7 @@ impl<'a, T: Datatype> DeviceSlice<'a, T> {
     #[inline]
     pub(in crate::device) fn whole(
         device: &'a Device,
-        buffer: Option<&'a Handle>,
+        buffer: Option<&'a Resource>,
         len: usize,
     ) -> Self {
         Self { device, buffer, start: 0, len, is_split: false, element: PhantomData }
@@ -96,7 +96,7 @@ macro_rules! shared_methods {
                 self.len() == 0
             }
 
-            /// The device that holds the elements.
+            /// The device that holds the elements, as the stream on which its own methods run.
             pub fn device(&self) -> &Device {
                 self.view().device
             }
@@ -131,6 +131,13 @@ macro_rules! shared_methods {
                 self.view().part(range)
             }
 
+            /// The elements on another [`stream`](Device::stream) of their device. An algorithm runs
+            /// on the stream of its first argument.
+            pub fn on<'a>(&'a self, stream: &'a Device) -> Result<DeviceSlice<'a, T>> {
+                stream.check_owns(self.device()).map_err(|it| it.context("the vector"))?;
+                Ok(DeviceSlice { device: stream, ..self.view() })
+            }
+
             /// The elements before `middle`, and the rest.
             ///
             /// # Panics
@@ -157,7 +164,12 @@ macro_rules! shared_methods {
             }
 
             fn expose(&self) -> Option<Result<Exposed>> {
-                self.device().queue().expose(self.view().range()?)
+                let (device, range) = (self.device(), self.view().range()?);
+                // The library may write, and is done before the borrow ends.
+                match device.turn([(range.buffer, true)]) {
+                    Ok(_turn) => device.queue().expose(range),
+                    Err(error) => Some(Err(error)),
+                }
             }
         }
 
@@ -210,6 +222,11 @@ macro_rules! exclusive_methods {
             pub fn split_at_mut(&mut self, middle: usize) -> (DeviceSliceMut<'_, T>, DeviceSliceMut<'_, T>) {
                 let all = DeviceSlice { is_split: true, ..Self::view(self) };
                 (all.part(..middle).assume_exclusive(), all.part(middle..).assume_exclusive())
+            }
+
+            /// Like `on`, to write.
+            pub fn on_mut<'a>(&'a mut self, stream: &'a Device) -> Result<DeviceSliceMut<'a, T>> {
+                Self::on(self, stream).map(DeviceSlice::assume_exclusive)
             }
 
             /// Two views of the same elements, to pass one buffer to a kernel twice.

@@ -20,9 +20,15 @@ impl<T: Datatype> DeviceSlice<'_, T> {
     pub(crate) fn pointer(
         self,
         kind: fn(&'static Layout, usize) -> Parameter,
+        writes: bool,
         source: &mut Source,
     ) -> Hole {
-        source.buffer::<T>(kind, self.buffer.map_or(ptr::null(), ptr::from_ref).cast(), self.start)
+        source.buffer::<T>(
+            kind,
+            self.buffer.map_or(ptr::null(), ptr::from_ref).cast(),
+            self.start,
+            writes,
+        )
     }
 }
 
@@ -42,11 +48,11 @@ impl<T: Datatype> Table for DeviceSlice<'_, T> {
             source.refuse(error!(
                 InvalidInput,
                 "an op reads a vector of another `Device` ({}) than the one that it runs on\n\
-                 help: open a device once, and share or clone it",
+                 help: open a device once and share it, or move the elements with `algo::copy`",
                 self.device
             ));
         }
-        [self.pointer(Parameter::Table, source), source.value(&self.len)]
+        [self.pointer(Parameter::Table, false, source), source.value(&self.len)]
     }
 }
 

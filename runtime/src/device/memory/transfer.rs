@@ -47,6 +47,7 @@ impl<T: Datatype> DeviceSlice<'_, T> {
     ) -> Result<R> {
         // In OpenCL, no kernel may write to a buffer while any part of it is mapped.
         let can_map = !self.is_split || self.device.info().backend == Backend::Cuda;
+        let _turn = self.device.turn(self.range().map(|it| (it.buffer, access != Access::Read)))?;
         let range = self.range().filter(|_| can_map);
         let mapping = range.map(|range| self.device.queue().map(range, access)).transpose()?;
         if let Some(mapping) = mapping.filter(|it| it.start().cast::<T>().is_aligned()) {
@@ -73,6 +74,7 @@ impl<T: Datatype> DeviceSlice<'_, T> {
     ///
     /// `to` must have room for the elements, and may be left with invalid ones on an error.
     unsafe fn read(self, to: *mut T) -> Result<()> {
+        let _turn = self.device.turn(self.range().map(|it| (it.buffer, false)))?;
         // SAFETY: the caller's promise.
         unsafe {
             self.range().map(|range| self.device.queue().read(range, to.cast())).transpose()?;
@@ -96,15 +98,13 @@ impl<T: Datatype> DeviceSliceMut<'_, T> {
         ensure!(given == len, Length, "{given} elements cannot be copied to {len}");
         let Some(range) = self.0.range() else { return Ok(()) };
         // SAFETY: `values` is as long as the range.
-        unsafe { self.0.device.queue().write(range, values.as_ptr().cast()) }
+        unsafe { self.0.device.write(range, values.as_ptr().cast()) }
     }
 
     /// Overwrites the elements from `start` on with others of the same device.
     pub(super) fn copy_to(&mut self, start: usize, from: DeviceSlice<T>) -> Result<()> {
         let to = self.0.part(start..start + from.len);
-        from.range()
-            .zip(to.range())
-            .map_or(Ok(()), |(from, to)| self.0.device.queue().copy(from, to))
+        from.range().zip(to.range()).map_or(Ok(()), |(from, to)| self.0.device.copy(from, to))
     }
 
     /// Moves `count` elements to a place that may overlap theirs.

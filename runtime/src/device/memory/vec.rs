@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 
 use super::transfer::piece_len;
 use crate::Datatype;
-use crate::device::backend::Handle;
+use crate::device::Resource;
 use crate::device::{Device, DeviceSlice, DeviceSliceMut, Global};
 use crate::error::{Result, ensure, error};
 
@@ -14,7 +14,7 @@ use crate::error::{Result, ensure, error};
 /// Each method that takes or gives an element makes a transfer, so loops should work on whole
 /// vectors. A method that fails leaves the length as it was.
 pub struct DeviceVec<T> {
-    pub(in crate::device) buffer: Option<Handle>,
+    pub(in crate::device) buffer: Option<Resource>,
     pub(in crate::device) len: usize,
     pub(in crate::device) capacity: usize,
     pub(in crate::device) device: Device,

@@ -9,6 +9,8 @@ use crate::device::info::{Backend, DeviceInfo, DeviceKind, Limits};
 use crate::error::Result;
 use crate::host::{placement, settings};
 
+const CL_DEVICE_SUB_GROUP_SIZES_INTEL: u32 = 0x4108;
+
 /// A device that could be opened.
 pub(in crate::device) struct Candidate {
     pub info: DeviceInfo,
@@ -24,13 +26,22 @@ pub(super) struct Features {
     pub is_cpu: bool,
     /// The newest `-cl-std` that the device takes.
     pub standard: &'static str,
-    /// The largest 2D and 3D images, which are empty if there are none.
-    pub images: [[usize; 3]; 2],
+    /// `None` if it has no images.
+    pub images: Option<ImageLimits>,
     pub packet: usize,
     /// Its extensions and optional features of the language.
     pub extensions: Vec<String>,
     /// Whether `f32` division and square roots can be rounded correctly.
     pub rounds_correctly: bool,
+}
+
+/// The most pixels.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ImageLimits {
+    pub flat: [usize; 2],
+    pub solid: [usize; 3],
+    pub layers: usize,
+    pub in_buffer: usize,
 }
 
 /// The devices of all platforms.
@@ -52,6 +63,16 @@ fn allows_native_pipes() -> Result<bool> {
     Ok(settings::choice("HETERO_PIPES", &[("auto", true), ("emulated", false)])?.unwrap_or(true))
 }
 
+/// Only extensions tell it, each vendor's in its own way.
+fn sub_group_size(device: opencl3::device::Device) -> Option<usize> {
+    let of_gpu = device.wrap_size_nv().or_else(|_| device.wavefront_width_amd()).ok();
+    of_gpu.map(|it| it as usize).or_else(|| {
+        let sizes =
+            cl3::device::get_device_data(device.id(), CL_DEVICE_SUB_GROUP_SIZES_INTEL).ok()?;
+        sizes.as_chunks().0.iter().map(|it| usize::from_ne_bytes(*it)).max()
+    })
+}
+
 impl Candidate {
     pub(super) fn of(id: Raw) -> Result<Self> {
         Self::query(id.into(), allows_native_pipes()?)
@@ -68,6 +89,10 @@ impl Candidate {
         // Devices before OpenCL 2.0 answer these with an error.
         let packet = device.pipe_max_packet_size().unwrap_or(0) as usize;
         let has_variables = device.max_global_variable_size().unwrap_or(0) > 0;
+        let features = device.opencl_c_features().unwrap_or_default().into_iter().map(|it| {
+            it.name.iter().take_while(|&&byte| byte != 0).map(|&byte| char::from(byte)).collect()
+        });
+        let (group, extensions) = (device.max_work_item_sizes()?, device.extensions()?);
         let info = DeviceInfo {
             name: device.name()?.trim().to_owned(),
             platform: Platform::new(device.platform()?).name()?,
@@ -82,42 +107,43 @@ impl Candidate {
             double: device.double_fp_config().unwrap_or(0) != 0,
             native_pipes: allows_pipes && standard != "CL1.2" && packet > 0 && has_variables,
             version,
+            compute_units: device.max_compute_units()?.max(1) as usize,
+            max_group_size: device.max_work_group_size()?,
+            max_group_sides: std::array::from_fn(|axis| group.get(axis).copied().unwrap_or(1)),
+            sub_group_size: sub_group_size(device),
+            local_memory: device.local_mem_size()? as usize,
+            constant_memory: device.max_constant_buffer_size()? as usize,
+            max_allocation: device.max_mem_alloc_size()?.min(isize::MAX as u64) as usize,
+            extensions: extensions.split_whitespace().map(String::from).chain(features).collect(),
         };
-        let (driver, group) = (Driver::of(&info), device.max_work_item_sizes()?);
-        let local_memory = device.local_mem_size()? as usize;
+        let driver = Driver::of(&info);
         let limits = Limits {
-            allocation: device.max_mem_alloc_size()?.min(isize::MAX as u64) as usize,
-            local_memory,
-            local_variables: local_memory,
+            local_variables: info.local_memory,
             // No kernel has more than 255 parameters.
             arguments: device.max_parameter_size()?.min(255 * size_of::<Raw>()),
-            group: std::array::from_fn(|axis| group.get(axis).copied().unwrap_or(1)),
-            largest_group: device.max_work_group_size()?,
-            compute_units: device.max_compute_units()? as usize,
             cuts_loops: driver.cuts_loops(),
             is_simulated: driver == Driver::Oclgrind,
             nesting: driver.nesting(),
         };
-        let features = device.opencl_c_features().unwrap_or_default().into_iter().map(|it| {
-            it.name.iter().take_while(|&&byte| byte != 0).map(|&byte| char::from(byte)).collect()
-        });
         let features = Features {
             driver,
             is_cpu: info.kind == DeviceKind::Cpu,
             standard,
             images: match device.image_support()? {
-                true => [
-                    [device.image2d_max_width()?, device.image2d_max_height()?, 1],
-                    [
+                true => Some(ImageLimits {
+                    flat: [device.image2d_max_width()?, device.image2d_max_height()?],
+                    solid: [
                         device.image3d_max_width()?,
                         device.image3d_max_height()?,
                         device.image3d_max_depth()?,
                     ],
-                ],
-                false => [[0; 3]; 2],
+                    layers: device.image_max_array_size()?,
+                    in_buffer: device.image_max_buffer_size()?,
+                }),
+                false => None,
             },
             packet,
-            extensions: device.extensions()?.split(' ').map(String::from).chain(features).collect(),
+            extensions: info.extensions.clone(),
             rounds_correctly: device.single_fp_config()? & cl::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
                 != 0,
         };

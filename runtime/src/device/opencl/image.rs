@@ -3,11 +3,12 @@
 use std::marker::PhantomData;
 use std::ptr::null_mut;
 
-use super::{Handle, Kind, cl, create, enqueue};
+use super::devices::ImageLimits;
+use super::{Handle, Kind, cl, create, enqueue, quirks};
 use crate::datatype::Sealed;
-use crate::device::backend;
+use crate::device::Resource;
 use crate::device::kernel::Argument;
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, error};
 use crate::vector::Half;
 use crate::{Datatype, Device};
 
@@ -20,11 +21,13 @@ use crate::{Datatype, Device};
 /// # Ok::<(), hetero::Error>(())
 /// ```
 #[derive(Debug)]
-pub struct Image<P, const D: usize> {
-    handle: backend::Handle,
+pub struct Image<P, const D: usize, K = Plain> {
+    handle: Resource,
+    /// What holds the pixels of an image that is [`InBuffer`].
+    _buffer: Option<Handle>,
     size: [usize; D],
     device: Device,
-    pixel: PhantomData<P>,
+    pixel: PhantomData<(P, K)>,
 }
 
 /// What an `image1d_t` parameter takes.
@@ -33,6 +36,42 @@ pub type Image1d<P> = Image<P, 1>;
 pub type Image2d<P> = Image<P, 2>;
 /// What an `image3d_t` parameter takes.
 pub type Image3d<P> = Image<P, 3>;
+/// What an `image1d_array_t` parameter takes. Its size is the width and the number of layers.
+pub type Image1dArray<P> = Image<P, 2, Layered>;
+/// What an `image2d_array_t` parameter takes. Its size ends with the number of layers.
+pub type Image2dArray<P> = Image<P, 3, Layered>;
+/// What an `image1d_buffer_t` parameter takes. It can be far longer than an [`Image1d`].
+pub type Image1dBuffer<P> = Image<P, 1, InBuffer>;
+
+/// How the pixels of an image are kept.
+pub trait ImageKind: Sealed {
+    /// OpenCL's type for each number of dimensions, or 0.
+    #[doc(hidden)]
+    const TYPES: [u32; 3];
+}
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $name:ident = $types:expr;)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub enum $name {}
+
+        impl Sealed for $name {}
+
+        impl ImageKind for $name {
+            const TYPES: [u32; 3] = $types;
+        }
+    )*};
+}
+
+kinds! {
+    /// A sampler works along every dimension.
+    Plain = [cl::CL_MEM_OBJECT_IMAGE1D, cl::CL_MEM_OBJECT_IMAGE2D, cl::CL_MEM_OBJECT_IMAGE3D];
+    /// The last dimension counts separate images.
+    Layered = [0, cl::CL_MEM_OBJECT_IMAGE1D_ARRAY, cl::CL_MEM_OBJECT_IMAGE2D_ARRAY];
+    /// The pixels lie side by side, and no sampler works.
+    InBuffer = [cl::CL_MEM_OBJECT_IMAGE1D_BUFFER, 0, 0];
+}
 
 /// A channel, or an array of two or four: red, green, blue and alpha.
 ///
@@ -78,26 +117,36 @@ channels! {
     Normalized<u8> => CL_UNORM_INT8, Normalized<u16> => CL_UNORM_INT16
 }
 
-impl<P: Pixel, const D: usize> Image<P, D> {
+impl<P: Pixel, const D: usize, K: ImageKind> Image<P, D, K> {
     /// An image of `size`, width first, that holds `pixels`.
     pub fn from_slice(device: &Device, pixels: &[P], size: [usize; D]) -> Result<Self> {
-        Self::check_size(device, size)?;
+        let bytes = Self::check_size(device, size)? * size_of::<P>();
         let (image_channel_order, image_channel_data_type) = P::FORMAT;
         let format = cl::cl_image_format { image_channel_order, image_channel_data_type };
         // SAFETY: it is a struct of integers and a pointer, where zero means "not used".
         let mut shape: cl::cl_image_desc = unsafe { std::mem::zeroed() };
-        shape.image_type =
-            [cl::CL_MEM_OBJECT_IMAGE1D, cl::CL_MEM_OBJECT_IMAGE2D, cl::CL_MEM_OBJECT_IMAGE3D]
-                [D - 1];
-        [shape.image_width, shape.image_height, shape.image_depth] = in_three(size);
-        let (context, flags) = (device.opencl()?.context.0, cl::CL_MEM_READ_WRITE);
+        shape.image_type = K::TYPES[D - 1];
+        let mut sides = in_three(size);
+        if K::TYPES == Layered::TYPES {
+            shape.image_array_size = std::mem::replace(&mut sides[D - 1], 1);
+        }
+        [shape.image_width, shape.image_height, shape.image_depth] = sides;
+        let (queue, flags) = (device.opencl()?, cl::CL_MEM_READ_WRITE);
+        let allocate = || {
+            quirks::check_images_in_buffers(device)
+                .and_then(|()| device.making_room(|| queue.allocate(bytes)))
+        };
+        let buffer = (K::TYPES == InBuffer::TYPES).then(allocate).transpose()?;
+        shape.buffer = buffer.as_ref().map_or(null_mut(), |it| it.0);
+        let context = queue.context.0;
         let raw = device
             .making_room(|| create!(clCreateImage(context, flags, &format, &shape, null_mut())))
             .map_err(|it| {
                 it.context(format_args!("an image of `{}` on {device}", P::LAYOUT.name()))
             })?;
-        let handle = Handle(raw, Kind::Memory).into();
-        let mut image = Self { handle, size, device: device.clone(), pixel: PhantomData };
+        let handle = Resource::new(device, Handle(raw, Kind::Memory));
+        let mut image =
+            Self { handle, _buffer: buffer, size, device: device.clone(), pixel: PhantomData };
         image.copy_from_slice(pixels).map(|()| image)
     }
 
@@ -108,9 +157,17 @@ impl<P: Pixel, const D: usize> Image<P, D> {
 
     /// Returns the number of pixels.
     fn check_size(device: &Device, size: [usize; D]) -> Result<usize> {
-        const { assert!(matches!(D, 1..=3), "an image has 1, 2 or 3 dimensions") };
-        let largest = &device.opencl()?.features.images[usize::from(D == 3)][..D];
-        ensure!(largest[0] > 0, Unavailable, "{device} has no images");
+        const { assert!(matches!(D, 1..=3) && K::TYPES[D - 1] != 0, "no image has so many dimensions") };
+        let limits = device.opencl()?.features.images;
+        let ImageLimits { flat: [width, height], solid, layers, in_buffer } =
+            limits.ok_or_else(|| error!(Unavailable, "{device} has no images"))?;
+        let largest = match K::TYPES[D - 1] {
+            cl::CL_MEM_OBJECT_IMAGE3D => solid,
+            cl::CL_MEM_OBJECT_IMAGE1D_ARRAY => [width, layers, 1],
+            cl::CL_MEM_OBJECT_IMAGE1D_BUFFER => [in_buffer, 1, 1],
+            _ => [width, height, layers],
+        };
+        let largest = &largest[..D];
         ensure!(
             size.iter().zip(largest).all(|(side, most)| (1..=*most).contains(side)),
             Length,
@@ -136,6 +193,7 @@ impl<P: Pixel, const D: usize> Image<P, D> {
         let (image, origin, region) = (self.handle.opencl().0, ORIGIN.as_ptr(), in_three(size));
         let (queue, from) = (self.device.opencl()?, pixels.as_ptr().cast());
         let region = region.as_ptr();
+        let _turn = self.device.turn([(&self.handle, true)])?;
         queue.blocking(|| {
             enqueue!(queue, clEnqueueWriteImage(image, cl::CL_TRUE, origin, region, 0, 0, from))
         })
@@ -149,6 +207,7 @@ impl<P: Pixel, const D: usize> Image<P, D> {
             (self.handle.opencl().0, ORIGIN.as_ptr(), in_three(self.size));
         let (queue, to) = (self.device.opencl()?, pixels.as_mut_ptr().cast());
         let region = region.as_ptr();
+        let _turn = self.device.turn([(&self.handle, false)])?;
         queue.blocking(|| {
             enqueue!(queue, clEnqueueReadImage(image, cl::CL_TRUE, origin, region, 0, 0, to))
         })?;
@@ -167,7 +226,7 @@ fn in_three<const D: usize>(size: [usize; D]) -> [usize; 3] {
 /// How a kernel reads an image: what a `sampler_t` parameter takes.
 #[derive(Debug)]
 pub struct Sampler {
-    handle: backend::Handle,
+    handle: Resource,
     device: Device,
 }
 
@@ -220,18 +279,21 @@ impl Sampler {
     ) -> Result<Self> {
         let (context, addressing) = (device.opencl()?.context.0, addressing as u32);
         let raw = create!(clCreateSampler(context, normalized.into(), addressing, filter as u32))?;
-        Ok(Self { handle: Handle(raw, Kind::Sampler).into(), device: device.clone() })
+        Ok(Self {
+            handle: Resource::new(device, Handle(raw, Kind::Sampler)),
+            device: device.clone(),
+        })
     }
 }
 
 impl<'a> Argument<'a> {
     /// For an image parameter.
-    pub fn image<P, const D: usize>(image: &'a Image<P, D>) -> Self {
-        Self::object(&image.device, Some(&image.handle))
+    pub fn image<P, const D: usize, K>(image: &'a Image<P, D, K>, writes: bool) -> Self {
+        Self::object(&image.device, Some(&image.handle), writes)
     }
 
     /// For a `sampler_t` parameter.
     pub fn sampler(sampler: &'a Sampler) -> Self {
-        Self::object(&sampler.device, Some(&sampler.handle))
+        Self::object(&sampler.device, Some(&sampler.handle), false)
     }
 }

@@ -8,6 +8,7 @@ use std::ptr::null_mut;
 use opencl3::types::{cl_command_queue, cl_context, cl_device_id, cl_mem};
 
 use super::{Handle, Kind, Queue, call, cl, property};
+use crate::device::Resource;
 use crate::error::{Result, ensure};
 use crate::{Datatype, Device, DeviceVec};
 
@@ -52,9 +53,11 @@ pub fn device_id(device: &Device) -> cl_device_id {
 }
 
 /// The buffer of `vector`, until that grows or is dropped. It is null if there is no capacity.
+/// The vector's queue first waits for what other streams do with it.
 #[track_caller]
 pub fn as_raw<T: Datatype>(vector: &DeviceVec<T>) -> cl_mem {
     own_queue(vector.device());
+    vector.device().claim(vector.buffer.as_ref());
     vector.buffer.as_ref().map_or(null_mut(), |it| it.opencl().0)
 }
 
@@ -62,7 +65,7 @@ pub fn as_raw<T: Datatype>(vector: &DeviceVec<T>) -> cl_mem {
 #[track_caller]
 pub fn into_raw<T: Datatype>(mut vector: DeviceVec<T>) -> cl_mem {
     let buffer = as_raw(&vector);
-    let _ = ManuallyDrop::new(vector.buffer.take());
+    let _ = ManuallyDrop::new(vector.buffer.take().map(Resource::into_handle));
     buffer
 }
 
@@ -93,7 +96,7 @@ pub unsafe fn from_raw<T: Datatype>(
             Length,
             "the elements take {bytes} bytes, but the buffer has {size}"
         );
-        Some(Handle(buffer, Kind::Memory).into())
+        Some(Resource::new(device, Handle(buffer, Kind::Memory)))
     };
     Ok(DeviceVec { buffer, len, capacity: len, ..DeviceVec::new(device) })
 }

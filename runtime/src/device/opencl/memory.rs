@@ -1,11 +1,13 @@
-//! Buffers. Every call that is given host memory is done with it when it returns.
+//! Buffers. Every call that is given host memory is done with it when it returns, unless it only
+//! starts a copy.
 
 use std::mem::ManuallyDrop;
 use std::ptr::{null, null_mut};
-use std::sync::PoisonError;
+use std::sync::Arc;
 
 use super::queue::{COMMAND, Queue};
-use super::{Handle, Kind, cl, create, enqueue, quirks};
+use super::{Handle, Kind, call, cl, create, enqueue, quirks};
+use crate::device::lock;
 use crate::device::memory::{self, Access};
 use crate::error::Result;
 use crate::host::pages;
@@ -64,7 +66,7 @@ impl Queue {
         if len > SHORT_WRITE {
             return self.blocking(|| write(from, cl::CL_TRUE));
         }
-        let mut copies = self.copies.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut copies = lock(&self.copies);
         if copies.used + len > ROOM_FOR_COPIES {
             self.finish()?;
             copies.used = 0;
@@ -77,6 +79,38 @@ impl Queue {
         write(copy, cl::CL_FALSE)
     }
 
+    /// # Safety
+    ///
+    /// As for `read`, until the command has run.
+    pub unsafe fn start_read(
+        &self,
+        Range { buffer, offset, len }: Range,
+        to: *mut u8,
+    ) -> Result<()> {
+        enqueue!(self, clEnqueueReadBuffer(buffer.0, cl::CL_FALSE, offset, len, to.cast()))
+    }
+
+    /// # Safety
+    ///
+    /// As for `write`, until the command has run.
+    pub unsafe fn start_write(
+        &self,
+        Range { buffer, offset, len }: Range,
+        from: *const u8,
+    ) -> Result<()> {
+        enqueue!(self, clEnqueueWriteBuffer(buffer.0, cl::CL_FALSE, offset, len, from.cast()))
+    }
+
+    /// Drivers lock the pages of such a buffer, and know them by their addresses.
+    pub fn pin(&self, len: usize) -> Result<Pinned> {
+        let flags = cl::CL_MEM_READ_WRITE | cl::CL_MEM_ALLOC_HOST_PTR;
+        let buffer =
+            Handle(create!(clCreateBuffer(self.context.0, flags, len, null_mut()))?, Kind::Memory);
+        let all = Range { buffer: &buffer, offset: 0, len };
+        let start = ManuallyDrop::new(self.map(all, Access::Update)?).start;
+        Ok(Pinned { start, buffer, queue: self.handle.clone() })
+    }
+
     /// The ranges must not overlap.
     pub fn copy(&self, Range { buffer, offset, len }: Range, to: Range) -> Result<()> {
         self.will_take(COMMAND)?;
@@ -84,16 +118,26 @@ impl Queue {
     }
 
     pub fn map<'a>(&'a self, range: Range<'a>, access: Access) -> Result<Mapping<'a>> {
-        let (queue, Range { buffer, offset, len }) = (self.handle.0, range);
+        let Range { buffer, offset, len } = range;
         let flags = match access {
             Access::Read => cl::CL_MAP_READ,
             Access::Update => cl::CL_MAP_READ | cl::CL_MAP_WRITE,
             Access::Overwrite => cl::CL_MAP_WRITE_INVALIDATE_REGION,
         };
-        let (wait, none) = (cl::CL_TRUE, null_mut());
-        let start = self.blocking(|| {
-            create!(clEnqueueMapBuffer(queue, buffer.0, wait, flags, offset, len, 0, null(), none))
-        })?;
+        let map = |queue, event| {
+            create!(clEnqueueMapBuffer(
+                queue,
+                buffer.0,
+                cl::CL_TRUE,
+                flags,
+                offset,
+                len,
+                0,
+                null(),
+                event
+            ))
+        };
+        let start = self.blocking(|| self.submit(map))?;
         Ok(Mapping { queue: self, buffer, start: start.cast() })
     }
 }
@@ -120,5 +164,24 @@ impl Drop for Mapping<'_> {
     fn drop(&mut self) {
         // Nothing was written, or another error is already on its way.
         let _ = self.enqueue_unmap();
+    }
+}
+
+/// Page-locked memory of the host.
+pub(in crate::device) struct Pinned {
+    pub start: *mut u8,
+    buffer: Handle,
+    queue: Arc<Handle>,
+}
+
+// SAFETY: the memory belongs to no thread.
+unsafe impl Send for Pinned {}
+// SAFETY: only its owner reaches the memory, with its own rules.
+unsafe impl Sync for Pinned {}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        let (queue, buffer, start) = (self.queue.0, self.buffer.0, self.start.cast());
+        let _ = call!(clEnqueueUnmapMemObject(queue, buffer, start, 0, null(), null_mut()));
     }
 }

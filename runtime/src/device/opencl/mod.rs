@@ -4,6 +4,7 @@
 //! each one, which an in-order queue does not need.
 
 mod devices;
+mod event;
 pub mod image;
 pub mod interop;
 mod memory;
@@ -19,7 +20,8 @@ use cl3::ext as cl;
 use opencl3::error_codes::error_text;
 
 pub(super) use devices::{Candidate, candidates};
-pub(super) use memory::Mapping;
+pub(super) use event::{Event, Span};
+pub(super) use memory::{Mapping, Pinned};
 pub(super) use program::{Binary, EntryPoint};
 pub(super) use queue::Queue;
 
@@ -53,9 +55,9 @@ macro_rules! create {
 /// Queues a command, which takes the queue first and events last.
 macro_rules! enqueue {
     ($queue:expr, $function:ident($($argument:expr),* $(,)?)) => {
-        $crate::device::opencl::call!(
-            $function($queue.handle.0, $($argument,)* 0, ::std::ptr::null(), ::std::ptr::null_mut())
-        )
+        $queue.submit(|queue, event| {
+            $crate::device::opencl::call!($function(queue, $($argument,)* 0, ::std::ptr::null(), event))
+        })
     };
 }
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::quirks;
-use crate::device::Handle;
+use crate::device::Resource;
 use crate::device::kernel::Argument;
 use crate::device::memory::Range;
 use crate::error::{Result, ensure};
@@ -43,7 +43,7 @@ const MAX_EMULATED_PACKET: usize = 1 << 16;
 /// ```
 #[derive(Debug)]
 pub struct Pipe<T> {
-    handle: Handle,
+    handle: Resource,
     capacity: usize,
     device: Device,
     packet: PhantomData<T>,
@@ -86,7 +86,12 @@ impl<T: Datatype> Pipe<T> {
             unsafe { queue.write(range, header.as_ptr().cast())? };
             buffer
         };
-        Ok(Self { handle: handle.into(), capacity, device: device.clone(), packet: PhantomData })
+        Ok(Self {
+            handle: Resource::new(device, handle),
+            capacity,
+            device: device.clone(),
+            packet: PhantomData,
+        })
     }
 
     /// How many packets it can hold.
@@ -121,11 +126,11 @@ fn empty_ends(capacity: u32) -> [[u32; HEADER / 8]; 2] {
 impl<'a> Argument<'a> {
     /// For a `read_only pipe` parameter.
     pub fn reader<T>(PipeReader(pipe): PipeReader<'a, T>) -> Self {
-        Self::object(&pipe.device, Some(&pipe.handle))
+        Self::object(&pipe.device, Some(&pipe.handle), true)
     }
 
     /// For a `write_only pipe` parameter.
     pub fn writer<T>(PipeWriter(pipe): PipeWriter<'a, T>) -> Self {
-        Self::object(&pipe.device, Some(&pipe.handle))
+        Self::object(&pipe.device, Some(&pipe.handle), true)
     }
 }

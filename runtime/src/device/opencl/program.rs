@@ -73,7 +73,7 @@ impl EntryPoint {
         let required: [usize; 3] = property(get(cl::CL_KERNEL_COMPILE_WORK_GROUP_SIZE))?;
         let local: u64 = property(get(cl::CL_KERNEL_LOCAL_MEM_SIZE))?;
         Ok(KernelLimits {
-            largest_group: property(get(cl::CL_KERNEL_WORK_GROUP_SIZE))?,
+            max_group_size: property(get(cl::CL_KERNEL_WORK_GROUP_SIZE))?,
             required_group: (required[0] > 0).then_some(required),
             local_memory: quirks::local_memory(queue.features.driver, local as usize),
         })
@@ -127,9 +127,10 @@ impl EntryPoint {
                 ArgumentKind::Value { start, size } => {
                     quirks::pass_value(queue.features.driver, size, |size| set(size, start))?;
                 }
+                ArgumentKind::Unchanged => {}
                 ArgumentKind::Local { size } => set(size, null())?,
-                ArgumentKind::Object { handle, .. } => {
-                    let raw: Raw = handle.map_or(null_mut(), |it| it.opencl().0);
+                ArgumentKind::Object { resource, .. } => {
+                    let raw: Raw = resource.map_or(null_mut(), |it| it.opencl().0);
                     set(size_of_val(&raw), (&raw const raw).cast())?;
                 }
             }

@@ -2,11 +2,12 @@
 
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::devices::{Candidate, Features};
 use super::memory::Copies;
-use super::{Handle, Kind, Raw, call, cl, create, property, quirks};
+use super::{Event, Handle, Kind, Raw, Span, call, cl, create, property, quirks};
+use crate::device::stream::timing;
 use crate::error::{Result, ensure};
 
 /// The most bytes that pending commands may keep alive before the host waits for them.
@@ -20,7 +21,9 @@ pub(in crate::device) struct Queue {
     pub(super) device: opencl3::device::Device,
     pub(super) features: Features,
     pub(super) handle: Arc<Handle>,
-    pub(super) context: Handle,
+    pub(super) context: Arc<Handle>,
+    /// Runs the commands that are timed, since some drivers take longer for each on such a queue.
+    profiled: OnceLock<Result<Handle>>,
     pub(super) copies: Mutex<Copies>,
     /// The bytes of the commands and new buffers since the last wait.
     pending: AtomicUsize,
@@ -31,7 +34,7 @@ impl Candidate {
         let context = create!(clCreateContext(null(), 1, &self.id.id(), None, null_mut()))?;
         let context = Handle(context, Kind::Context);
         let queue = create!(clCreateCommandQueue(context.0, self.id.id(), 0))?;
-        Ok(Queue::new(self, Handle(queue, Kind::Queue), context))
+        Ok(Queue::new(self.id, &self.features, Handle(queue, Kind::Queue), context.into()))
     }
 }
 
@@ -52,12 +55,54 @@ impl Queue {
         let context: Raw = property(get(cl::CL_QUEUE_CONTEXT))?;
         let context = call!(clRetainContext(context)).map(|()| Handle(context, Kind::Context))?;
         let handle = call!(clRetainCommandQueue(queue)).map(|()| Handle(queue, Kind::Queue))?;
-        Ok((Self::new(&device, handle, context), device))
+        Ok((Self::new(device.id, &device.features, handle, context.into()), device))
     }
 
-    fn new(Candidate { id, features, .. }: &Candidate, handle: Handle, context: Handle) -> Self {
-        let (handle, (copies, pending)) = (Arc::new(handle), Default::default());
-        Self { device: *id, features: features.clone(), handle, context, copies, pending }
+    fn new(
+        device: opencl3::device::Device,
+        features: &Features,
+        handle: Handle,
+        context: Arc<Handle>,
+    ) -> Self {
+        let (handle, (profiled, copies, pending)) = (Arc::new(handle), Default::default());
+        Self { device, features: features.clone(), handle, context, profiled, copies, pending }
+    }
+
+    pub fn sibling(&self) -> Result<Self> {
+        Ok(Self::new(self.device, &self.features, self.another(0)?, self.context.clone()))
+    }
+
+    fn another(&self, properties: u64) -> Result<Handle> {
+        let raw = create!(clCreateCommandQueue(self.context.0, self.device.id(), properties))?;
+        Ok(Handle(raw, Kind::Queue))
+    }
+
+    #[inline]
+    pub fn context(&self) -> usize {
+        self.context.0.addr()
+    }
+
+    pub fn mark(&self) -> Result<Event> {
+        Event::after(&self.handle)
+    }
+
+    pub fn follow(&self, event: &Event) -> Result<()> {
+        event.hold_back(&self.handle)
+    }
+
+    /// Gives `command` the queue to use and a place for its event, and times it if that is wanted.
+    #[inline]
+    pub(super) fn submit<R>(&self, command: impl FnOnce(Raw, *mut Raw) -> Result<R>) -> Result<R> {
+        if !timing::is_wanted(self.context()) {
+            return command(self.handle.0, null_mut());
+        }
+        let profiled = self.profiled.get_or_init(|| self.another(cl::CL_QUEUE_PROFILING_ENABLE));
+        let (profiled, mut raw) = (profiled.as_ref().map_err(Clone::clone)?, null_mut());
+        self.mark()?.hold_back(profiled)?;
+        let (result, event) = (command(profiled.0, &mut raw)?, Event::own(raw));
+        let joined = call!(clFlush(profiled.0)).and_then(|()| self.follow(&event));
+        joined.or_else(|_| event.wait())?;
+        timing::add(self.context(), Span(event)).map(|()| result)
     }
 
     pub fn finish(&self) -> Result<()> {

@@ -18,9 +18,13 @@ static thread_local int depth;
 
 CUcontext emulator::current() { return depth ? stack[depth - 1] : nullptr; }
 
+void emulator::run_next(CUcontext context, CUstream stream) {
+    context->fault = stream->commands.front()();
+    stream->commands.pop_front();
+}
+
 static CUresult drain(CUcontext context, CUstream stream) {
-    for (; !stream->commands.empty() && !context->fault; stream->commands.pop_front())
-        context->fault = stream->commands.front()();
+    while (!stream->commands.empty() && !context->fault) run_next(context, stream);
     return context->fault;
 }
 
@@ -55,6 +59,7 @@ static const auto &errors = *new std::map<CUresult, std::pair<const char *, cons
     ERROR(ERROR_NO_BINARY_FOR_GPU, "the program is for another architecture"),
     ERROR(ERROR_INVALID_HANDLE, "the handle is not one of this context's"),
     ERROR(ERROR_NOT_FOUND, "there is no such symbol or allocation"),
+    ERROR(ERROR_NOT_READY, "the event has not passed"),
     ERROR(ERROR_ILLEGAL_ADDRESS, "an address is outside the card's allocations"),
     ERROR(ERROR_LAUNCH_OUT_OF_RESOURCES, "the block needs too many registers"),
     ERROR(ERROR_ASSERT, "an assertion has failed"),

@@ -58,6 +58,7 @@ inline size_t memory() { return setting("CUDA_EMULATOR_MEMORY", 8L << 30); }
 CUcontext current();
 // A command for the default stream runs at once, after those of the streams that follow it.
 CUresult enqueue(CUcontext context, CUstream stream, std::function<CUresult()> command);
+void run_next(CUcontext context, CUstream stream);
 
 // A module's variables are device memory too, though the host could read them.
 void add_variable(CUcontext context, void *address, size_t bytes);

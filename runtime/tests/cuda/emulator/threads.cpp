@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <numeric>
+#include <random>
 
 #include "driver.h"
 #include "fibre.h"
@@ -115,6 +117,24 @@ void run_block(bool is_backwards) {
     transfer(scheduler, running->fibre);
 }
 
+// A card may start blocks in any order. Each launch draws one: forwards, backwards or scattered.
+void run_blocks(size_t shared) {
+    static std::mt19937_64 random;
+    Word blocks = Word(gridDim.x) * gridDim.y * gridDim.z, block = 0, stride = 1;
+    switch (setting("CUDA_EMULATOR_BLOCK_ORDER", random() % 3)) {
+    case 1: block = stride = blocks - 1; break;
+    case 2:
+        block = random() % blocks;
+        do stride = random() % blocks;
+        while (std::gcd(stride, blocks) != 1);
+    }
+    for (Word done = 0; done < blocks; done++, block = (block + stride) % blocks) {
+        blockIdx = {unsigned(block % gridDim.x), unsigned(block / gridDim.x % gridDim.y), unsigned(block / gridDim.x / gridDim.y)};
+        memset(shared_memory, 0xa5, shared);
+        run_block(blockIdx.x % 2);
+    }
+}
+
 void restore_handlers() {
     for (size_t at = 0; at < std::size(SIGNALS); at++) sigaction(SIGNALS[at], &others[at], nullptr);
 }
@@ -166,12 +186,7 @@ CUresult emulator::run_grid(CUcontext in, const Symbol &symbol, const unsigned (
     for (size_t at = 0; at < std::size(SIGNALS); at++) sigaction(SIGNALS[at], &ours, &others[at]);
     is_in_kernel = true;
     int code = sigsetjmp(escape, true);
-    for (blockIdx.z = 0; !code && blockIdx.z < grid[2]; blockIdx.z++)
-        for (blockIdx.y = 0; blockIdx.y < grid[1]; blockIdx.y++)
-            for (blockIdx.x = 0; blockIdx.x < grid[0]; blockIdx.x++) {
-                memset(shared_memory, 0xa5, shared);
-                run_block(blockIdx.x % 2);
-            }
+    if (!code) run_blocks(shared);
     is_in_kernel = false;
     restore_handlers();
     close_memory();

@@ -149,7 +149,7 @@ mod tests {
     use clang::EntityKind;
 
     use super::*;
-    use crate::kernels::opencl::dialect::dialect;
+    use crate::kernels::opencl::dialect::{Builtins, dialect};
     use crate::kernels::source::compiler::with_clang;
     use crate::kernels::source::edits::span_of;
 
@@ -157,7 +157,11 @@ mod tests {
     fn device_fence(standard: &str, driver: &str) -> String {
         let text = format!("{driver}\n{PRELUDE}");
         let find = |index: &clang::Index, headers: &Path| {
-            let compiler = Compiler::new(index, Path::new("/"), dialect(headers, standard, &[]));
+            let compiler = Compiler::new(
+                index,
+                Path::new("/"),
+                dialect(headers, Builtins::Table, standard, &[]),
+            );
             let unit = checked(&compiler, &text).unwrap();
             let functions = unit.get_entity().get_children();
             let function = functions.iter().find(|it| {

@@ -121,6 +121,17 @@ impl<'tu> EditPlan<'_, 'tu> {
             " typedef char hetero_size_{at}[sizeof({}) == {size} ? 1 : -1];",
             ty.get_display_name()
         );
+        // That type has clang's lengths, and the declaration has those of the device's macros.
+        let has_length = self.tokens.from(at).nth(2).is_none_or(|(_, token)| token != "]");
+        if let Some((end, _)) =
+            self.tokens.from(span.end).find(|(_, it)| *it == ";").filter(|_| has_length)
+        {
+            let fits = format!("sizeof(hetero_was_{name}_{at}) == {size} ? 1 : -1");
+            self.edits.insert(
+                end.end,
+                format!(" typedef char hetero_{name}_keeps_its_size_{at}[{fits}];"),
+            );
+        }
         let equals = self
             .tokens
             .from(at)

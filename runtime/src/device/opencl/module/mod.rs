@@ -3,24 +3,23 @@
 mod source;
 
 use std::fmt;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Binary;
-use crate::device::kernel::{Argument, ArgumentKind, Kernel};
+use crate::device::kernel::{Argument, ArgumentKind, Kernel, confined};
+use crate::device::lock;
 use crate::error::{Result, ensure, error};
-use crate::{Device, DeviceVec, Grid, Local};
+use crate::{Backend, BuildOptions, Device, DeviceVec, Grid, KernelLimits, Local};
 use source::Form;
 pub use source::{KernelSource, Lowered, Source, Text};
 
 /// The kernels of a `#[kernels]` module, built for a device.
 pub struct Module {
     source: &'static Source,
-    form: Form,
+    program: Arc<Program>,
     /// `None` where the device's compiler saw no such kernel.
     kernels: Vec<Option<Bound>>,
-    binary: Binary,
-    /// The binary with each kernel's form that takes offsets, built when a slice first needs it.
-    with_offsets: OnceLock<Result<Binary>>,
     /// The program-scope variables of a lowered program.
     variables: Option<DeviceVec<u8>>,
     /// The kernel that sets them. It waits for the first launch, since `load` is safe.
@@ -28,9 +27,18 @@ pub struct Module {
     device: Device,
 }
 
+/// What each load with the same options shares.
+struct Program {
+    form: Form,
+    binary: Binary,
+    /// The binary with each kernel's form that takes offsets, built when a slice first needs it.
+    with_offsets: OnceLock<Result<Binary>>,
+    is_loaded: AtomicBool,
+}
+
 struct Bound {
     plain: Kernel,
-    /// The form that takes the offsets of slices as one last argument, and room for those.
+    /// The form that takes the offsets of slices as one last argument, and those that it was last given.
     with_offsets: Mutex<Option<(Kernel, Vec<u64>)>>,
 }
 
@@ -40,13 +48,28 @@ impl Module {
     /// # Safety
     ///
     /// `source` must be as the macro made it.
-    pub unsafe fn load(device: &Device, source: &'static Source) -> Result<Self> {
-        Self::build(device, source)
+    pub unsafe fn load(
+        device: &Device,
+        source: &'static Source,
+        options: BuildOptions,
+    ) -> Result<Self> {
+        Self::build(device, source, options)
             .map_err(|error| error.context(format_args!("loading `{}`", source.name)))
     }
 
-    fn build(device: &Device, source: &'static Source) -> Result<Self> {
-        let (form, binary) = source.build(device)?;
+    fn build(device: &Device, source: &'static Source, options: BuildOptions) -> Result<Self> {
+        let options = options.checked(Backend::OpenCl, source.constants)?;
+        let build = |options: &BuildOptions| {
+            let ((form, binary), (with_offsets, is_loaded)) =
+                (source.build(device, options)?, Default::default());
+            Ok(Program { form, binary, with_offsets, is_loaded })
+        };
+        let mut program = device.built(source, &options, build)?;
+        // Each load gets new variables.
+        if program.form.is_whole() && program.is_loaded.swap(true, Relaxed) {
+            program = Arc::new(build(&options)?);
+        }
+        let Program { form, binary, .. } = &*program;
         let find = |name, parameters| {
             binary
                 .entry(name)?
@@ -59,8 +82,12 @@ impl Module {
         let variables =
             form.variables.map(|bytes| DeviceVec::from_elem(device, 0, bytes)).transpose()?;
         let initializer = find(source.initializer, &[])?.map(|it| (it, OnceLock::new()));
-        let (with_offsets, device) = (OnceLock::new(), device.clone());
-        Ok(Self { source, form, kernels, binary, with_offsets, variables, initializer, device })
+        Ok(Self { source, program, kernels, variables, initializer, device: device.clone() })
+    }
+
+    /// Those of kernel number `index`.
+    pub fn limits(&self, index: usize) -> Result<KernelLimits> {
+        Ok(self.kernels[index].as_ref().ok_or_else(|| self.absent())?.plain.limits)
     }
 
     /// Queues kernel number `index`.
@@ -71,7 +98,9 @@ impl Module {
     pub unsafe fn launch(&self, index: usize, grid: Grid, arguments: &[Argument]) -> Result<()> {
         let (module, (kernel, _)) = (self.source.name, self.source.kernels[index]);
         // SAFETY: the caller's promise.
-        unsafe { self.enqueue(index, grid, arguments) }
+        let enqueue = |arguments: &[Argument]| unsafe { self.enqueue(index, grid, arguments) };
+        let is_simulated = self.device.limits().is_simulated;
+        if is_simulated { confined(&self.device, arguments, enqueue) } else { enqueue(arguments) }
             .map_err(|it| it.context(format_args!("launching `{module}::{kernel}`")))
     }
 
@@ -81,46 +110,56 @@ impl Module {
     unsafe fn enqueue(&self, index: usize, grid: Grid, given: &[Argument]) -> Result<()> {
         let bound = self.kernels[index].as_ref().ok_or_else(|| self.absent())?;
         if let (Some(variables), Some((kernel, done))) = (&self.variables, &self.initializer) {
-            let buffer = [Argument::buffer(variables)].into_iter();
+            let buffer = [Argument::buffer(variables, true)].into_iter();
             // SAFETY: the kernel takes this one buffer, whose size the macro worked out with it.
             done.get_or_init(|| unsafe { kernel.launch(&self.device, 1.into(), buffer) })
                 .clone()?;
         }
         let hidden = (self.variables.as_ref())
-            .map(|it| [Argument::buffer(it), Argument::local(Local::<u64>::new(1))]);
+            .map(|it| [Argument::buffer(it, true), Argument::local(Local::<u64>::new(1))]);
         let arguments = given.iter().chain(hidden.as_slice().as_flattened()).copied();
         let offsets = given.iter().filter_map(|argument| match argument.0 {
-            ArgumentKind::Object { offset, .. } => Some(offset? as u64),
+            ArgumentKind::Object { bytes, .. } => Some(bytes?.0 as u64),
             _ => None,
         });
         if offsets.clone().all(|offset| offset == 0) {
             // SAFETY: the caller's promise, and the macro's for the arguments that it added.
             return unsafe { bound.plain.launch(&self.device, grid, arguments) };
         }
-        let mut form = bound.with_offsets.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut form = lock(&bound.with_offsets);
         let (kernel, room) = match &mut *form {
             Some(form) => form,
             missing => missing.insert((self.kernel_with_offsets(index, &bound.plain)?, Vec::new())),
         };
-        room.clear();
-        room.extend(offsets);
+        let last = if offsets.clone().eq(room.iter().copied()) {
+            Argument(ArgumentKind::Unchanged)
+        } else {
+            room.clear();
+            room.extend(offsets);
+            Argument::bytes(room)
+        };
         // SAFETY: as above. The macro declared a last struct with a `ulong` for each buffer.
-        unsafe { kernel.launch(&self.device, grid, arguments.chain([Argument::bytes(room)])) }
+        let launched = unsafe { kernel.launch(&self.device, grid, arguments.chain([last])) };
+        if launched.is_err() || grid.is_empty() {
+            // The driver may not have been given them.
+            room.clear();
+        }
+        launched
     }
 
     #[cold]
     fn kernel_with_offsets(&self, index: usize, plain: &Kernel) -> Result<Kernel> {
+        let Program { form, binary, with_offsets, .. } = &*self.program;
         let present = (0..self.kernels.len()).filter(|&index| self.kernels[index].is_some());
-        let binary = match self.form.is_whole() {
-            true => &self.binary,
-            false => self
-                .with_offsets
-                .get_or_init(|| self.form.build_with(&self.device, present, Some(&self.binary)))
+        let binary = match form.is_whole() {
+            true => binary,
+            false => with_offsets
+                .get_or_init(|| form.build_with(&self.device, present, Some(binary)))
                 .as_ref()
                 .map_err(Clone::clone)?,
         };
         let (name, parameters) =
-            (self.form.text.kernels[index].wrapper_name, self.source.kernels[index].1);
+            (form.text.kernels[index].wrapper_name, self.source.kernels[index].1);
         let entry = binary.entry(name)?.ok_or_else(|| self.absent())?;
         let mut kernel = Kernel::new(&self.device, entry.into(), parameters)?;
         ensure!(

@@ -1,8 +1,8 @@
 //! Building the source that `#[kernels]` embedded, in the form that suits a device.
 
-use crate::Device;
 use crate::device::opencl::{Binary, quirks};
 use crate::error::{Error, ErrorKind, Result, error};
+use crate::{BuildOptions, Device};
 
 /// The features of a device that needs no emulated atomics.
 const C11_ATOMICS: [&str; 2] =
@@ -15,6 +15,8 @@ pub struct Source {
     pub name: &'static str,
     /// For the driver's compiler, without `-cl-std`.
     pub options: &'static str,
+    /// The macros that are Rust's constants too.
+    pub constants: &'static [(&'static str, usize)],
     /// The name of each kernel, and those of its parameters.
     pub kernels: &'static [(&'static str, &'static [&'static str])],
     /// As its author wrote it.
@@ -34,6 +36,8 @@ pub struct Source {
 pub struct Text {
     /// All files, with their includes.
     pub code: &'static str,
+    /// What follows once no macro is left.
+    pub generated: &'static str,
     /// In the order of [`Source::kernels`].
     pub kernels: &'static [KernelSource],
 }
@@ -61,35 +65,46 @@ pub struct Lowered {
 }
 
 /// The form that a device gets.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Form {
     source: &'static Source,
     pub text: &'static Text,
     standard: &'static str,
+    options: BuildOptions,
     /// Set if it is the lowered one.
     pub variables: Option<usize>,
 }
 
 impl Source {
     /// Builds the best form that `device` takes.
-    pub(super) fn build(&'static self, device: &Device) -> Result<(Form, Binary)> {
+    pub(super) fn build(
+        &'static self,
+        device: &Device,
+        options: &BuildOptions,
+    ) -> Result<(Form, Binary)> {
         let features = &device.opencl()?.features;
         let standard = features.standard;
-        let original = Form { source: self, text: &self.original, standard, variables: None };
-        let build = |form: Form| Ok((form, form.build_checked(device)?));
+        let original = || Form {
+            source: self,
+            text: &self.original,
+            standard,
+            options: options.clone(),
+            variables: None,
+        };
+        let build = |form: Form| form.build_checked(device).map(|binary| (form, binary));
         let has = |name: &&str| features.extensions.iter().any(|it| it == name);
         let fitting = self.lowered.iter().filter(|it| !it.without.iter().any(has));
         let needs_only_atomics = !self.has_pipes && !self.has_variables;
         let lowered = match fitting.max_by_key(|it| it.without.len()).map(|it| &it.outcome) {
-            None => return build(Form { standard: "CL1.2", ..original }),
-            _ if device.info().native_pipes => return build(original),
+            None => return build(Form { standard: "CL1.2", ..original() }),
+            _ if device.info().native_pipes => return build(original()),
             _ if needs_only_atomics
                 && C11_ATOMICS.iter().all(has)
-                && let Ok(built) = build(original) =>
+                && let Ok(built) = build(original()) =>
             {
                 return Ok(built);
             }
-            Some(Ok((text, bytes))) => build(Form { text, variables: Some(*bytes), ..original }),
+            Some(Ok((text, bytes))) => build(Form { text, variables: Some(*bytes), ..original() }),
             Some(Err(reason)) => Err(error!(
                 Unavailable,
                 "{device} lacks OpenCL 2.0 features, and these cannot be emulated:\n{reason}"
@@ -97,7 +112,7 @@ impl Source {
         };
         match lowered {
             // The device may have features that the lowering lacks, such as more atomics.
-            Err(error) if !self.has_pipes => build(original).or(Err(error)),
+            Err(error) if !self.has_pipes => build(original()).or(Err(error)),
             built => built,
         }
     }
@@ -105,11 +120,11 @@ impl Source {
 
 impl Form {
     /// Whether the driver keeps variables in the program, so that all kernels are built together.
-    pub fn is_whole(self) -> bool {
+    pub fn is_whole(&self) -> bool {
         self.source.has_variables && self.variables.is_none()
     }
 
-    fn build_checked(self, device: &Device) -> Result<Binary> {
+    fn build_checked(&self, device: &Device) -> Result<Binary> {
         let all = 0..self.text.kernels.len();
         let build = |kernels: Vec<usize>| match self.build_with(device, kernels.clone(), None)? {
             plain if self.is_whole() => self.build_with(device, kernels, Some(&plain)),
@@ -137,7 +152,7 @@ impl Form {
     /// Builds the code with the checks of some kernels, and with their wrappers if there is a
     /// `plain` build to take their attributes from, which `#if`s may have chosen.
     pub fn build_with(
-        self,
+        &self,
         device: &Device,
         kernels: impl IntoIterator<Item = usize>,
         plain: Option<&Binary>,
@@ -158,8 +173,12 @@ impl Form {
                 appendix += &kernel.wrapper.join(&wrapped.attributes(device.opencl()?)?);
             }
         }
-        let code = format!("{code}{}\n#line 1 \"hetero's checks\"\n{appendix}", self.text.code);
-        let options = format!("-cl-std={} {}", self.standard, self.source.options);
+        code += &self.options.apply(self.text.code);
+        code.extend(self.options.names().map(|name| format!("\n#undef {name}")));
+        let code =
+            format!("{code}\n{}\n#line 1 \"hetero's checks\"\n{appendix}", self.text.generated);
+        let own = Vec::from_iter(self.options.options()).join(" ");
+        let options = format!("-cl-std={} {} {own}", self.standard, self.source.options);
         Binary::build(device.opencl()?, &code, &options)
     }
 }

@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::devices::Features;
-use super::{Handle, Kind, Queue, call, cl, create, enqueue, property};
+use super::{Event, Handle, Kind, Queue, call, cl, create, enqueue, property};
 use crate::device::kernel::{CheckedGrid, KernelLimits};
 use crate::error::{Result, ensure};
 use crate::{Device, DeviceInfo, DeviceKind};
@@ -59,10 +59,7 @@ pub fn finish(driver: Driver, queue: &Handle) -> Result<()> {
     if !driver.is_rusticl() {
         return call!(clFinish(queue.0));
     }
-    let mut marker = null_mut();
-    call!(clEnqueueMarkerWithWaitList(queue.0, 0, null(), &mut marker))?;
-    let _owner = Handle(marker, Kind::Event);
-    call!(clFlush(queue.0)).and_then(|()| call!(clWaitForEvents(1, &marker)))
+    Event::after(queue)?.wait()
 }
 
 /// In Mesa 22, a blocking call returns at once if another thread has flushed its command.
@@ -112,6 +109,13 @@ pub fn create_pipe(queue: &Queue, packet: u32, capacity: u32) -> Result<Handle> 
     create(capacity)
 }
 
+/// Mesa 22 makes an image in a buffer, but its kernels read only zeros from it.
+pub fn check_images_in_buffers(device: &Device) -> Result<()> {
+    let is_mesa = device.opencl()?.features.driver == Driver::Llvmpipe;
+    ensure!(!is_mesa, Unavailable, "{device} reads only zeros from an image in a buffer");
+    Ok(())
+}
+
 /// What goes in front of a program that is generated from ops.
 pub fn before_ops(device: &Features) -> String {
     let mesa = concat!(include_str!("mesa_pointers.cl"), include_str!("mesa_structs.cl"));
@@ -123,6 +127,7 @@ pub fn before_ops(device: &Features) -> String {
 pub fn before_source(device: &Features, has_native_pipes: bool) -> &'static str {
     match device.driver {
         Driver::IntelCpu if has_native_pipes => include_str!("intel_pipes.cl"),
+        Driver::Oclgrind => include_str!("oclgrind_vendors.cl"),
         Driver::PoclCpu => include_str!("pocl_sub_groups.cl"),
         Driver::Rusticl | Driver::Llvmpipe => include_str!("mesa_pointers.cl"),
         _ => "",
@@ -214,12 +219,12 @@ pub fn group(
         _ => return Ok(grid.group),
     };
     let items: usize = grid.size.iter().product();
-    if items <= most && kernel.largest_group >= 8 {
+    if items <= most && kernel.max_group_size >= 8 {
         return Ok(grid.group);
     }
-    let group = grid
-        .group
-        .unwrap_or_else(|| grid.dividing_group(kernel.largest_group, device.limits().group));
+    let group = grid.group.unwrap_or_else(|| {
+        grid.dividing_group(kernel.max_group_size, device.info().max_group_sides)
+    });
     let groups = items / group.iter().product::<usize>();
     ensure!(
         groups <= most,

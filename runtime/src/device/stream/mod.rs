@@ -1,0 +1,7 @@
+//! Several queues on one device's memory, and the time that their commands take.
+
+mod order;
+pub(super) mod timing;
+
+pub(super) use order::Order;
+pub(crate) use order::{Resource, Use};
