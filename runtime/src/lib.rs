@@ -134,7 +134,7 @@ pub use hetero_macros::device_fn;
 /// | `source = "..."` | Inline text |
 /// | `include = ["dir"]` | Folders that `#include` searches |
 /// | `define(TILE = 16, REAL = "float")` | Preprocessor macros. `TILE` is also a `usize` constant of the module |
-/// | `defaults(CELLS = 64)` | Like `define`, with no constant, for macros that `load_with` sets |
+/// | `defaults(CELLS = 64, SIDE)` | Macros that `load_with` may set, or must set if they have no value |
 /// | `options = "-cl-mad-enable"` | Options for the device's compiler |
 /// | `skip(name)` | Kernels to leave unbound |
 /// | `language = "cuda"` | The language. By default, only `.cu` and `.cuh` files are CUDA |
@@ -220,4 +220,7 @@ mod manual {
     #[cfg(feature = "opencl")]
     #[doc = include_str!("../../docs/pipes.md")]
     mod pipes {}
+    #[cfg(feature = "opencl")]
+    #[doc = include_str!("../../docs/streams.md")]
+    mod streams {}
 }

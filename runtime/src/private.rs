@@ -8,7 +8,7 @@ pub use crate::datatype::{Field, Layout, Visitor, blank};
 #[cfg(feature = "cuda")]
 pub use crate::device::cuda::module::{Module as CudaModule, Source as CudaSource};
 #[cfg(any(feature = "opencl", feature = "cuda"))]
-pub use crate::device::kernel::{Argument, has_fields, has_variants};
+pub use crate::device::kernel::{Argument, MacroRules, has_fields, has_variants};
 #[cfg(feature = "opencl")]
 pub use crate::device::opencl::module::{KernelSource, Lowered, Module, Source, Text};
 #[cfg(feature = "mpi")]

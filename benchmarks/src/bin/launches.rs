@@ -33,6 +33,10 @@ for_both! {"
     kernel void axpy(float a, global const float *x, global float *y) {
         y[get_global_id(0)] += a * x[get_global_id(0)];
     }
+    // OpenCL has no pointer into a buffer, so a raw call passes the offset.
+    kernel void axpy_from(float a, global const float *x, global float *y, ulong first) {
+        y[get_global_id(0)] += a * x[first + get_global_id(0)];
+    }
 "}
 
 struct Counting(AtomicUsize);
@@ -70,6 +74,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let device = unsafe { opencl::adopt(queue.get())? };
     let program = Program::create_and_build_from_source(&context, SOURCE, "")?;
     let (kernel, kernels) = (Kernel::create(&program, "axpy")?, source::load(&device)?);
+    let kernel_from = Kernel::create(&program, "axpy_from")?;
 
     let x = DeviceVec::from_elem(&device, 1.0, ITEMS + 1)?;
     let (mut y, raw_y) = (DeviceVec::from_elem(&device, 0.0, ITEMS)?, x.try_clone()?);
@@ -79,8 +84,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let buffers = [&x, &raw_y].map(opencl::as_raw);
     // SAFETY: as above.
-    let raw = || unsafe {
-        set_arguments(&kernel, buffers)?;
+    let raw = |first: usize| unsafe {
+        let kernel = if first == 0 { &kernel } else { &kernel_from };
+        set_arguments(kernel, buffers)?;
+        if first > 0 {
+            kernel.set_arg(3, &first)?;
+        }
         queue.enqueue_nd_range_kernel(kernel.get(), 1, null(), &ITEMS, null(), &[]).map(drop)
     };
 
@@ -101,7 +110,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         };
         let [ours, theirs] = side_by_side(
             ROUNDS,
-            [&mut || time(&mut || bound(first)), &mut || time(&mut || raw().expect("a launch"))],
+            [&mut || time(&mut || bound(first)), &mut || {
+                time(&mut || raw(first).expect("a launch"))
+            }],
         );
         let [a, b] = [&ours, &theirs].map(|it| it.median() * 1e6 / LAUNCHES as f64);
         println!("{name:34}{a:12.2}{b:12.2}{:>14}", COST.judge(ours.over(&theirs)));

@@ -58,10 +58,12 @@ impl Arguments {
         last.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
     }
 
-    /// The same, as the runtime keeps them.
-    pub fn quoted_constants(&self) -> TokenStream {
-        let pairs = self.constants().into_iter().map(|(name, value)| quote!((#name, #value)));
-        quote!(&[#(#pairs),*])
+    /// What the runtime must know of the macros.
+    pub fn macro_rules(&self) -> TokenStream {
+        let constants = self.constants().into_iter().map(|(name, value)| quote!((#name, #value)));
+        let required =
+            self.defines.iter().filter(|it| it.is_default && it.is_bare).map(|it| &it.name);
+        quote!(::hetero::__private::MacroRules { constants: &[#(#constants),*], required: &[#(#required),*] })
     }
 
     fn parse_one(&mut self, input: ParseStream) -> syn::Result<()> {
@@ -88,7 +90,11 @@ impl Arguments {
             "defaults" => {
                 parenthesized!(list in input);
                 let all = list.parse_terminated(Define::parse, Token![,])?.into_iter();
-                self.defines.extend(all.map(|it| Define { whole_number: None, ..it }));
+                self.defines.extend(all.map(|it| Define {
+                    whole_number: None,
+                    is_default: true,
+                    ..it
+                }));
             }
             "skip" => {
                 parenthesized!(list in input);
@@ -231,6 +237,9 @@ pub struct Define {
     /// As C text.
     pub value: String,
     whole_number: Option<usize>,
+    /// Whether no value was given.
+    is_bare: bool,
+    is_default: bool,
 }
 
 impl Define {
@@ -246,7 +255,13 @@ impl Parse for Define {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let name = Ident::parse_any(input)?.unraw().to_string();
         if input.parse::<Option<Token![=]>>()?.is_none() {
-            return Ok(Self { name, value: "1".into(), whole_number: Some(1) });
+            return Ok(Self {
+                name,
+                value: "1".into(),
+                whole_number: Some(1),
+                is_bare: true,
+                is_default: false,
+            });
         }
         let literal: Lit = input.parse()?;
         let refuse = |message| Err(Error::new(literal.span(), message));
@@ -275,6 +290,6 @@ impl Parse for Define {
             }
             _ => return refuse("expected a number, a `bool`, or C text in a string"),
         };
-        Ok(Self { name, value, whole_number })
+        Ok(Self { name, value, whole_number, is_bare: false, is_default: false })
     }
 }

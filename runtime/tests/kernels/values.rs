@@ -105,7 +105,7 @@ fn names_and_options_add_no_code() -> Result<()> {
     global int total = 10, table[LEN];
     kernel void count(global int *out) { table[LEN - 1] = *out = STEP(total) + BONUS; }
 ",
-    defaults(BONUS = 0, STRIDE = 1, LEN = 1)
+    defaults(BONUS, STRIDE = 1, LEN = 1)
 )]
 mod counter {}
 
@@ -114,10 +114,11 @@ fn each_load_has_its_own_variables_and_no_value_is_lost_in_emulated_code() -> Re
     let device = Device::new()?;
     let count = |name, value| -> Result<i32> {
         let mut out = DeviceVec::from_elem(&device, 0, 1)?;
-        unsafe { counter::load_with(&device, [(name, value)])?.count(1, &mut out)? };
+        unsafe { counter::load_with(&device, [("BONUS", 0), (name, value)])?.count(1, &mut out)? };
         out.get(0)
     };
     assert_eq!([count("BONUS", 3)?, count("BONUS", 3)?], [14; 2]);
+    refused(counter::load(&device), ErrorKind::InvalidInput, &["must set `BONUS`"]);
     if device.info().native_pipes {
         assert_eq!([count("STRIDE", 5)?, count("LEN", 100)?], [15, 11]);
     } else {

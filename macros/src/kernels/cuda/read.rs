@@ -87,14 +87,14 @@ fn bindings(module: &Ident, inputs: &Inputs, index: &Index) -> syn::Result<Bindi
     let addresses = symbols.iter().chain(&variable_symbols).map(|it| &it.address);
     let (name, options, names) =
         (module.to_string(), &arguments.options, signature::names(&kernels));
-    let constants = arguments.quoted_constants();
+    let macros = arguments.macro_rules();
     let source = quote! {
         ::hetero::__private::CudaSource {
             name: #name,
             code: #code,
             // What is left without a mark, such as a `constexpr` function, is for both sides.
             options: &["--device-as-default-execution-space", #(#options),*],
-            constants: #constants,
+            macros: #macros,
             kernels: #names,
             addresses: &[#(#addresses),*],
         }

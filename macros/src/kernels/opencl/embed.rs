@@ -49,13 +49,13 @@ pub fn source(
         parameters.any(|parameter| matches!(parameter.kind, ParameterKind::Pipe { .. }));
     let has_variables = lowerings.iter().any(|it| it.has_variables);
     let (name, options) = (module.to_string(), arguments.options.join(" "));
-    let constants = arguments.quoted_constants();
+    let macros = arguments.macro_rules();
     let original = text(&flat.text, "", false);
     quote! {
         ::hetero::__private::Source {
             name: #name,
             options: #options,
-            constants: #constants,
+            macros: #macros,
             kernels: #names,
             original: #original,
             lowered: &[#(#lowered),*],

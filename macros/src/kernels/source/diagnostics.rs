@@ -14,8 +14,9 @@ const SHOWN: usize = 10;
 /// How much of a line is shown on each side of an error.
 const EXCERPT: usize = 100;
 /// What to do about errors that have these words.
-const HELP: [(&str, &str); 3] = [
+const HELP: [(&str, &str); 4] = [
     ("unknown type name", "name a Rust type by `use` in this module, or a macro in `define(...)`"),
+    ("undeclared identifier", "if it is a macro that the host sets, name it in `defaults(...)`"),
     ("file not found", "add the header's folder to `include = [...]`"),
     ("poisoned identifier", "`constructor` and `destructor` are reserved names"),
 ];

@@ -22,8 +22,8 @@ pub struct Source {
     pub code: &'static str,
     /// For NVRTC.
     pub options: &'static [&'static str],
-    /// The macros that are Rust's constants too.
-    pub constants: &'static [(&'static str, usize)],
+    /// What `load_with` must keep to.
+    pub macros: crate::device::kernel::MacroRules,
     /// The name of each kernel, and those of its parameters.
     pub kernels: &'static [(&'static str, &'static [&'static str])],
     /// C++ for the address of each kernel, and then of each variable.
@@ -56,7 +56,7 @@ impl Module {
     }
 
     fn build(device: &Device, source: &'static Source, options: BuildOptions) -> Result<Self> {
-        let (queue, options) = (device.cuda()?, options.checked(Backend::Cuda, source.constants)?);
+        let (queue, options) = (device.cuda()?, options.checked(Backend::Cuda, &source.macros)?);
         let compiled = device.built(source, &options, |own| {
             let options = Vec::from_iter(source.options.iter().copied().chain(own.options()));
             queue

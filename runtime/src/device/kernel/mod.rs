@@ -20,5 +20,5 @@ pub use grid::{Extent, Grid};
 pub(super) use launch::Kernel;
 pub use launch::KernelLimits;
 pub use layout::{has_fields, has_variants};
-pub use options::{BuildOptions, MacroValue};
+pub use options::{BuildOptions, MacroRules, MacroValue};
 pub use twins::Holds;

@@ -35,6 +35,15 @@ pub struct BuildOptions {
     options: Vec<String>,
 }
 
+/// What a module's attribute says of its macros.
+#[derive(Debug)]
+pub struct MacroRules {
+    /// Those that are Rust's constants too.
+    pub constants: &'static [(&'static str, usize)],
+    /// Those that have no value until they are set.
+    pub required: &'static [&'static str],
+}
+
 /// What a macro can be set to: a number or a `bool`, and so never code.
 #[diagnostic::on_unimplemented(
     message = "a macro is set to a number or a `bool`, and not to `{Self}`",
@@ -108,11 +117,11 @@ impl BuildOptions {
         self
     }
 
-    /// Checks all, and drops the macros that only repeat one of the module's `constants`.
+    /// Checks all, and drops the macros that only repeat one of the module's constants.
     pub(in crate::device) fn checked(
         mut self,
         backend: Backend,
-        constants: &[(&str, usize)],
+        rules: &MacroRules,
     ) -> Result<Self> {
         let is_word = |text: &str| text.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
         for name in self.macros.keys() {
@@ -128,7 +137,16 @@ impl BuildOptions {
                 "`{name}` is reserved, as is every name that starts with `hetero_`"
             );
         }
-        for (name, fixed) in constants {
+        let missing = Vec::from_iter(
+            rules.required.iter().copied().filter(|it| !self.macros.contains_key(*it)),
+        );
+        ensure!(
+            missing.is_empty(),
+            InvalidInput,
+            "`load_with` must set `{}`",
+            missing.join("`, `")
+        );
+        for (name, fixed) in rules.constants {
             let Some(value) = self.macros.remove(*name) else { continue };
             ensure!(
                 value == fixed.to_string(),

@@ -58,7 +58,7 @@ impl Module {
     }
 
     fn build(device: &Device, source: &'static Source, options: BuildOptions) -> Result<Self> {
-        let options = options.checked(Backend::OpenCl, source.constants)?;
+        let options = options.checked(Backend::OpenCl, &source.macros)?;
         let build = |options: &BuildOptions| {
             let ((form, binary), (with_offsets, is_loaded)) =
                 (source.build(device, options)?, Default::default());

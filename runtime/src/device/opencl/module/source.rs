@@ -15,8 +15,8 @@ pub struct Source {
     pub name: &'static str,
     /// For the driver's compiler, without `-cl-std`.
     pub options: &'static str,
-    /// The macros that are Rust's constants too.
-    pub constants: &'static [(&'static str, usize)],
+    /// What `load_with` must keep to.
+    pub macros: crate::device::kernel::MacroRules,
     /// The name of each kernel, and those of its parameters.
     pub kernels: &'static [(&'static str, &'static [&'static str])],
     /// As its author wrote it.
