@@ -53,7 +53,7 @@ pub fn copy<From, To, T: Datatype>(
             computed.view().with_slice(|values| arrived.view_mut().upload(values))?;
             output.domain().map(Cells::on_device(arrived.view()), output)
         }
-        _ => domain.beside(&output.domain())?.map(at, output),
+        _ => domain.beside(&output.domain())?.overwrite(at, output),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use hetero_macros::located;
 
-use super::engine::intrinsics::precedes;
+use super::engine::intrinsics::{numbered, precedes};
 use super::input::lazy::map;
 use super::input::{At, Domain, Input, Sequence};
 use crate::datatype::Shape;
@@ -52,7 +52,13 @@ pub fn count_if<P, I: Input<P>>(
 
 impl Domain {
     pub(super) fn count(&self, holds: impl At<bool>) -> Result<usize> {
-        Ok(self.fold(None, op!(|i: usize| holds.call(i) as usize), Sum)?.unwrap_or(0))
+        // Narrow counts fill twice the lanes of a vector.
+        let (holds, most) = (numbered(holds), u32::MAX as usize);
+        (0..self.len).step_by(most).try_fold(0, |count, start| {
+            let block = self.with_len(most.min(self.len - start));
+            let own = block.fold(None, op!(|i: usize| holds.call(start + i) as u32), Sum)?;
+            Ok(count + own.unwrap_or(0) as usize)
+        })
     }
 }
 

@@ -126,8 +126,13 @@ pub fn reduce_by_key<P, K: Comparable, T: Datatype>(
     let domain = domain.beside(&keys_output.domain())?.beside(&values_output.domain())?;
     let (len, starts) = (domain.len, starts_of_runs(key));
     let emit = op!(|i: usize, before: Runs<T>, after: Runs<T>| {
-        keys_output.call(i == 0 || after.0 > before.0, after.0 - 1, key.call(i));
-        values_output.call(i + 1 == len || starts.call(i + 1), after.0 - 1, after.1);
+        // A run's start ends the one before. `&` and `|` leave no branch to mispredict.
+        let is_start = (i == 0) | (after.0 > before.0);
+        keys_output.call(is_start, after.0 - 1, key.call(i));
+        values_output.call(is_start & (i > 0), after.0 - 2, before.1);
+        if i + 1 == len {
+            values_output.call(true, after.0 - 1, after.1);
+        }
     });
     let total = domain.scan_to_total(None, runs(starts, values.at), within_runs(op), emit)?;
     check_room(total.map_or(0, |(runs, _)| runs), keys_output.len().min(values_output.len()))

@@ -17,7 +17,7 @@ pub fn transform<P, I: Input<P>, T: Datatype>(
     op: impl Function<I::Arguments, Output = T>,
 ) -> Result<()> {
     let (Sequence { domain, at }, output) = (map(input, op).open()?, output.sink()?);
-    domain.matching(&output.domain(), "the output")?.map(at, output)
+    domain.matching(&output.domain(), "the output")?.overwrite(at, output)
 }
 
 /// Sets each element to what `op` makes of its index.
@@ -27,7 +27,7 @@ pub fn tabulate<P, T: Datatype>(
     op: impl Function<(usize,), Output = T>,
 ) -> Result<()> {
     let output = output.sink()?;
-    output.domain().map(op, output)
+    output.domain().overwrite(op, output)
 }
 
 /// Sets each element to `value`.

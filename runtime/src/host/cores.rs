@@ -53,9 +53,36 @@ pub fn take_cores() -> usize {
     SHARE.as_ref().map_or(allowed, |share| share.threads.min(allowed))
 }
 
+/// If `start` makes as many threads as this one has cores, each gets one of them. Linux often wakes
+/// a CPU driver's workers on the same core, and takes milliseconds to part them.
+pub fn pinning_workers<R>(start: impl FnOnce() -> R) -> Result<R> {
+    const MARK: &str = "hetero-device";
+    let Some(own) = process::this_thread().filter(|_| env::var_os("POCL_AFFINITY").is_none())
+    else {
+        return Ok(start());
+    };
+    let (is_wanted, name) = (is_wanted()?, process::name(own));
+    // A new thread has its maker's name, which tells these from any that the program makes meanwhile.
+    process::rename(own, MARK);
+    let result = start();
+    process::rename(own, &name);
+    let cores = process::cores(own).filter(|_| is_wanted).unwrap_or_default();
+    let is_worker =
+        |&it: &i32| process::name(it) == MARK && process::cores(it).as_ref() == Some(&cores);
+    let workers = Vec::from_iter(process::own_threads().filter(is_worker));
+    if workers.len() == cores.len() {
+        workers.into_iter().zip(&cores).for_each(|(worker, &core)| process::bind(worker, &[core]));
+    }
+    Ok(result)
+}
+
+fn is_wanted() -> Result<bool> {
+    Ok(settings::choice("HETERO_SHARE_CORES", &[("0", false), ("1", true)])?.unwrap_or(true))
+}
+
 fn take_share(replaced: &[Binding]) -> Result<()> {
-    let is_wanted = settings::choice("HETERO_SHARE_CORES", &[("0", false), ("1", true)])?;
-    let Some(share) = SHARE.as_ref().filter(|_| is_wanted != Some(false)) else { return Ok(()) };
+    let is_wanted = is_wanted()?;
+    let Some(share) = SHARE.as_ref().filter(|_| is_wanted) else { return Ok(()) };
     let threads: Vec<_> = process::own_threads().collect();
     if replaced.contains(&share.binding) {
         // A thread that the program has bound by itself stays so.

@@ -1,6 +1,6 @@
 //! What launchers tell a rank through its environment. Reading it needs no MPI and no messages.
 
-pub use super::cores::{share_cores, share_cores_with_device, take_cores};
+pub use super::cores::{pinning_workers, share_cores, share_cores_with_device, take_cores};
 use super::settings;
 
 /// Slurm's comes last, since the other launchers run inside its steps.

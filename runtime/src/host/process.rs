@@ -16,6 +16,19 @@ pub fn own_threads() -> impl Iterator<Item = i32> {
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }
 
+pub fn this_thread() -> Option<i32> {
+    fs::read_link("/proc/thread-self").ok()?.file_name()?.to_str()?.parse().ok()
+}
+
+pub fn name(thread: i32) -> String {
+    read(thread, "comm").trim_end_matches('\n').into()
+}
+
+/// Only debuggers would notice a refusal.
+pub fn rename(thread: i32, name: &str) {
+    let _ = fs::write(format!("/proc/self/task/{thread}/comm"), name);
+}
+
 /// The entries of its `cmdline` or `environ`.
 pub fn list(process: i32, file: &str) -> Vec<String> {
     read(process, file).split('\0').map(str::to_owned).collect()

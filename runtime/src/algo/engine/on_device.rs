@@ -22,22 +22,32 @@ macro_rules! kernels {
     };
 }
 
+/// An output of so many bytes would only push all else out of a CPU's caches.
+const PAST_CACHES: usize = 32 << 20;
+const LINE: usize = 64;
 const DIGITS: usize = 256;
 /// So many counts fit in any GPU's local memory.
 const FEW_BINS: usize = 2048;
 
-/// With a `width`, the ops take a row and a column in place of an index.
+/// With a `width`, the ops take a row and a column in place of an index. A `target` is all that
+/// `store` writes, and nothing that `load` reads.
 pub fn map<A, B, T: Datatype>(
     device: &Device,
     len: usize,
     width: Option<usize>,
     load: impl Function<A, Output = T>,
     store: impl Function<B>,
+    target: Option<DeviceSlice<T>>,
 ) -> Result<()> {
-    let mut launch = Launch::over(device, len, load);
+    let (mut launch, shape) = (Launch::over(device, len, load), Shape::of(device, size_of::<T>())?);
+    let is_long = |it: &DeviceSlice<T>| it.len() * size_of::<T>() >= PAST_CACHES;
+    if let Some(target) = target
+        .filter(|it| shape == Shape::Cpu && is_long(it) && LINE.is_multiple_of(size_of::<T>()))
+    {
+        launch.pointer("TARGET", target);
+    }
     launch.function("STORE", store);
     width.inspect(|width| launch.value("WIDTH_OF_ROW", width));
-    let shape = Shape::of(device, size_of::<T>())?;
     launch.tune(Primitive::Map, shape, size_of::<T>())?;
     let parts = launch.divide();
     launch.run(kernels!(shape, "map"), &[("map", parts)])
@@ -119,9 +129,11 @@ pub fn distribute<T: Datatype>(
     launch.pointer("COUNTS", scratch.view());
     launch.run(kernels, &[("count", parts)])?;
 
-    let counts = Cells::on_device(scratch.view());
-    let to_start = op!(|i: usize, before: u64, _: u64| counts.call(i, before));
-    counts.domain().scan(Some(0), counts, Sum, to_start)?;
+    if shape != Shape::Cpu {
+        let counts = Cells::on_device(scratch.view());
+        let to_start = op!(|i: usize, before: u64, _: u64| counts.call(i, before));
+        counts.domain().scan(Some(0), counts, Sum, to_start)?;
+    }
     launch.run(kernels, &[("distribute", parts)])
 }
 

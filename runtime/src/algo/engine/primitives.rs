@@ -9,6 +9,7 @@ use super::on_host::GRAIN;
 use super::tree::{Tree, has_floats};
 use super::{in_warps, on_device, on_host};
 use crate::algo::input::{At, Domain};
+use crate::algo::output::Sink;
 use crate::ops::{Function, Sum};
 use crate::{Datatype, Result, op};
 
@@ -20,6 +21,25 @@ impl Domain {
         store: impl Function<(usize, T)>,
     ) -> Result<()> {
         self.map_by(GRAIN, load, store)
+    }
+
+    /// Like `map`, for an output that `load` does not read.
+    pub fn overwrite<'a, T: Datatype>(
+        &self,
+        load: impl At<T>,
+        output: impl Sink<'a, T>,
+    ) -> Result<()> {
+        match (&self.device, output.cells().and_then(|it| it.device)) {
+            (Some(device), target) if self.len > 0 => on_device::map::<_, (usize, T), _>(
+                device,
+                self.len,
+                None,
+                numbered(load),
+                output,
+                target,
+            ),
+            _ => self.map(load, output),
+        }
     }
 
     /// Like `map`, for stores that may collide. The host does them in order.
@@ -49,7 +69,7 @@ impl Domain {
         };
         match &self.device {
             _ if self.len == 0 => Ok(()),
-            Some(device) => on_device::map(device, self.len, None, load, store),
+            Some(device) => on_device::map(device, self.len, None, load, store, None),
             // SAFETY: the rule of this module.
             None => Ok(unsafe { on_host::map(self.len, grain, walk) }?),
         }
@@ -83,7 +103,7 @@ impl Domain {
         };
         match &self.device {
             _ if self.len == 0 => Ok(()),
-            Some(device) => on_device::map(device, self.len, Some(width), load, store),
+            Some(device) => on_device::map(device, self.len, Some(width), load, store, None),
             // SAFETY: the rule of this module.
             None => Ok(unsafe { on_host::map(self.len, GRAIN, walk) }?),
         }

@@ -52,9 +52,9 @@ pub(in crate::device) fn candidates() -> Result<Vec<Candidate>> {
     driver()?;
     let allows_pipes = allows_native_pipes()?;
     // A loader without drivers and a driver without devices both answer with an error.
-    let platforms = get_platforms().unwrap_or_default();
-    let ids =
-        platforms.iter().flat_map(|it| it.get_devices(cl::CL_DEVICE_TYPE_ALL).unwrap_or_default());
+    let devices = |it: Platform| it.get_devices(cl::CL_DEVICE_TYPE_ALL).unwrap_or_default();
+    let all = || Vec::from_iter(get_platforms().unwrap_or_default().into_iter().flat_map(devices));
+    let ids = placement::pinning_workers(all)?.into_iter();
     // One broken driver must not hide the others' devices.
     Ok(ids.filter_map(|id| Candidate::query(id.into(), allows_pipes).ok()).collect())
 }

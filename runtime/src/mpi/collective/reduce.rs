@@ -191,14 +191,21 @@ fn reduce_long<T: Datatype, Op: Reduction<T>>(
     let (session, size) = (call.comm.session(), T::LAYOUT.packed_size);
     let gets_result = scope.includes(call.comm.rank());
     let is_direct = lands_in_place::<T>() && gets_result;
+    // All ranks must agree on this. The types of named ops have one layout for each fingerprint.
+    let is_in_place = is_direct && scope == Scope::All && Op::BUILTIN.is_some();
 
     // The other ranks go on after an invalid piece, so this one must too.
     let mut outcome = Ok(());
     for piece in values.chunks_mut(PIECE.div_ceil(size)) {
         let bytes = piece.len() * size;
         let second = bytes.next_multiple_of(size_of::<u64>());
-        let mut staging = session.pool.take(second + if is_direct { 0 } else { bytes })?;
-        pack::pack(piece, &mut staging[..bytes]);
+        let mut staging = match is_in_place {
+            true => session.pool.small(0),
+            false => session.pool.take(second + if is_direct { 0 } else { bytes })?,
+        };
+        if !is_in_place {
+            pack::pack(piece, &mut staging[..bytes]);
+        }
 
         // SAFETY: MPI passes `len` items of `size` bytes in each of two buffers.
         let mut combine = |left, right, len| unsafe {
@@ -216,7 +223,10 @@ fn reduce_long<T: Datatype, Op: Reduction<T>>(
         };
         let start = staging.start();
         let to = if is_direct { piece.as_mut_ptr().cast() } else { start.wrapping_add(second) };
-        let from = Region::new(start, count, datatype);
+        let from = match is_in_place {
+            true => Region::in_place(count, datatype),
+            false => Region::new(start, count, datatype),
+        };
         // SAFETY: both sides hold the piece, whose count fits an `int`. Any bytes are elements if
         // they go to it directly.
         let reduced = unsafe { reduction::reduce(call.hidden(), scope, from, to, &mut operation) };

@@ -84,6 +84,13 @@ impl Region {
         Self { start: start.cast_mut().map_addr(|address| address.max(2)), count, datatype }
     }
 
+    /// `MPI_IN_PLACE`, which the `mpi` crate does not bind. The two families of libraries differ.
+    #[inline]
+    pub fn in_place(count: usize, datatype: RawType) -> Self {
+        let address = if environment::IS_MPICH_KIN { usize::MAX } else { 1 };
+        Self { start: std::ptr::without_provenance_mut(address), count, datatype }
+    }
+
     #[inline]
     pub fn bytes(start: *const u8, count: usize) -> Self {
         Self::new(start, count, datatype::byte())

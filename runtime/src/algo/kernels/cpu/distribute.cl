@@ -33,26 +33,31 @@ FUNCTION void flush(CONTEXT, T *waiting, u64 first, u64 end) {
     }
 }
 
-FUNCTION void place(CONTEXT, T (*waiting)[LINE], uint digit, u64 at, T element) {
+FUNCTION void place(CONTEXT, T (*waiting)[LINE], u64 *firsts, uint digit, u64 at, T element) {
     if (LINE == 1) {
         STORE(PASS, at, element);
         return;
     }
     waiting[digit][at % LINE] = element;
-    if (__builtin_expect(at % LINE == LINE - 1, 0)) flush(PASS, waiting[digit], COUNT_OF(digit), at + 1);
+    if (__builtin_expect(at % LINE == LINE - 1, 0)) flush(PASS, waiting[digit], firsts[digit], at + 1);
 }
 
 KERNEL(distribute) {
     ENTER
     T waiting[LINE > 1 ? DIGITS : 1][LINE];
-    u64 next[DIGITS], i = PART_START(get_group_id(0)), end = PART_END(get_group_id(0));
-    for (uint digit = 0; digit < DIGITS; digit++) next[digit] = COUNT_OF(digit);
+    u64 firsts[DIGITS], next[DIGITS], i = PART_START(get_group_id(0)), end = PART_END(get_group_id(0));
+    // The parts are few, so each sums up the counts for itself.
+    for (u64 digit = 0, before = 0; digit < DIGITS; digit++) {
+#pragma nounroll
+        for (u64 part = 0; part < get_num_groups(0); before += COUNTS[digit * get_num_groups(0) + part++])
+            if (part == get_group_id(0)) firsts[digit] = next[digit] = before;
+    }
 #pragma unroll 4
     for (; i < end; i++) {
         T element = LOAD(PASS, i);
         uint digit = DIGIT(PASS, element);
-        place(PASS, waiting, digit, next[digit]++, element);
+        place(PASS, waiting, firsts, digit, next[digit]++, element);
     }
     for (uint digit = 0; digit < DIGITS; digit++)
-        if (next[digit] % LINE) flush(PASS, waiting[digit], COUNT_OF(digit), next[digit]);
+        if (next[digit] % LINE) flush(PASS, waiting[digit], firsts[digit], next[digit]);
 }
