@@ -1,7 +1,7 @@
 //! Each primitive over types, lengths and offsets. These run in both shapes.
 
 use hetero::ops::{Function, Sum};
-use hetero::{algo, op};
+use hetero::{DeviceVec, ErrorKind, algo, op};
 
 use crate::support::{DEVICE, Element, Padded, lengths, random};
 
@@ -77,6 +77,66 @@ fn signed_bytes_with_an_op_that_does_not_commute() {
     check::<i8>(&lengths(), op!(|a: i8, b: i8| if b % 4 == 0 { b } else { a }), |a, b| {
         if b % 4 == 0 { b } else { a }
     });
+}
+
+/// Whole vectors are aligned, which gives them other kernels on CUDA. The lengths there end a tile,
+/// or the 32 tiles that one post sums up.
+#[test]
+fn whole_vectors_that_end_with_a_tile() -> hetero::Result<()> {
+    let most = lengths().into_iter().max().unwrap_or(0) * 8;
+    for len in [2048, 7680, 8191, 8192, 8193, 32 << 13, (32 << 13) + 1, (64 << 13) + 5]
+        .into_iter()
+        .filter(|&it| it < most)
+    {
+        let (values, last_even) =
+            (random::<u32>(len, u64::MAX), op!(|a: u32, b: u32| if b % 2 == 0 { b } else { a }));
+        let (input, mut output) =
+            (DeviceVec::from_slice(&DEVICE, &values)?, DeviceVec::from_elem(&DEVICE, 0, len)?);
+        let expected = running(&values, Some(1), |a, b| if b % 2 == 0 { b } else { a });
+        assert_eq!(algo::reduce(&input, 1, last_even)?, expected[len - 1], "{len}");
+        algo::exclusive_scan(&input, &mut output, 1, last_even)?;
+        assert!(output.to_vec()? == [&[1], &expected[..len - 1]].concat(), "{len}");
+
+        let mut expected = running(&values, None, u32::wrapping_add);
+        assert_eq!(algo::reduce(&input, 0, Sum)?, expected[len - 1], "{len}");
+        algo::inclusive_scan(&input, &mut output, Sum)?;
+        assert!(output.to_vec()? == expected, "{len}");
+
+        expected.sort_by_key(|it| it % 1000);
+        algo::sort_by(&mut output, op!(|a: u32, b: u32| a % 1000 < b % 1000))?;
+        assert!(output.to_vec()? == expected, "{len}");
+        expected.sort();
+        algo::sort(&mut output)?;
+        assert!(output.to_vec()? == expected, "{len}");
+
+        let count = algo::copy_if(&input, &mut output, op!(|it: u32| it % 3 == 0))?;
+        assert!(
+            output
+                .slice(..count)
+                .to_vec()?
+                .into_iter()
+                .eq(values.into_iter().filter(|it| it % 3 == 0)),
+            "{len}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_comparator_that_fails_in_any_pass_loses_nothing() -> hetero::Result<()> {
+    let len = lengths().into_iter().max().unwrap_or(0).min(20_000) as u32;
+    // Two elements first meet in the pass that joins their runs.
+    for later in (0..len.ilog2()).map(|pass| 1 << pass).filter(|it| it % 3 == 1 || *it > 1024) {
+        let key = |index: u32| if index == later { 1 } else { 2 * index };
+        let mut values = DeviceVec::from_iter(&DEVICE, (0..len).map(key))?;
+        let less = op!(|a: u32, b: u32| (a, 1 / (a + b - 1)).0 < b);
+        assert_eq!(algo::sort_by(&mut values, less).unwrap_err().kind(), ErrorKind::Fault);
+        algo::sort(&mut values)?;
+        let mut expected = Vec::from_iter((0..len).map(key));
+        expected.sort();
+        assert!(values.to_vec()? == expected, "{later}");
+    }
+    Ok(())
 }
 
 #[test]

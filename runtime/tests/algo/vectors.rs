@@ -108,3 +108,16 @@ fn the_source_of_an_upload_may_change_at_once() -> hetero::Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn an_output_longer_than_the_caches_is_written_whole() -> hetero::Result<()> {
+    const LEN: usize = (4 << 20) + 13;
+    let mut all = DeviceVec::from_elem(&DEVICE, (0, 0), LEN + 2)?;
+    hetero::algo::tabulate(
+        &mut all.slice_mut(1..=LEN),
+        hetero::op!(|i: usize| (i as u32 + 1, 7_u8)),
+    )?;
+    let expected = |i| if (1..=LEN).contains(&i) { (i as u32, 7) } else { (0, 0) };
+    assert!(all.to_vec()?.into_iter().eq((0..LEN + 2).map(expected)));
+    Ok(())
+}

@@ -66,6 +66,13 @@ void remove_variable(void *address);
 // Lets a kernel use the allocation at `address`, if there is one, until `close_memory`.
 bool open_memory(CUcontext context, void *address);
 void close_memory();
+bool is_allocated(const void *address);
+
+// What the running kernel has done: the bytes of its accesses to device memory, and its blocks' barriers.
+extern struct Traffic {
+    size_t bytes, barriers;
+} traffic;
+void log_traffic(const char *kernel, size_t blocks);
 
 CUresult run_grid(CUcontext context, const Symbol &kernel, const unsigned (&grid)[3], const unsigned (&block)[3],
                   size_t shared, void **arguments);

@@ -81,6 +81,8 @@ bool emulator::open_memory(CUcontext context, void *address) {
     return !mprotect(found->second.pages, found->second.span, PROT_READ | PROT_WRITE);
 }
 
+bool emulator::is_allocated(const void *address) { return find(CUdeviceptr(address)); }
+
 void emulator::close_memory() {
     for (; opened_count; opened_count--) mprotect(opened[opened_count - 1]->pages, opened[opened_count - 1]->span, PROT_NONE);
 }

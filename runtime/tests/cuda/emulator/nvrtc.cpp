@@ -133,6 +133,9 @@ bool compile_for_host(_nvrtcProgram &program, const Strings &options, int archit
         if (starts_with(option, "-D") || starts_with(option, "-U") || starts_with(option, "-std=")) command.push_back(option);
         if (starts_with(option, "--std=")) command.push_back(option.substr(1));
     }
+    if (getenv("CUDA_EMULATOR_TRAFFIC_LOG"))
+        command.insert(command.end(), {"-O2", "-fsanitize=kernel-address", "--param=asan-instrumentation-with-call-threshold=0",
+                                       "--param=asan-stack=0", "--param=asan-globals=0", "-fno-sanitize=alignment"});
     std::vector<char *> words;
     for (auto &word : command) words.push_back(word.data());
     words.push_back(nullptr);

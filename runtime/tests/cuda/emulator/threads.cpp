@@ -54,6 +54,7 @@ void open_barrier_if_full() {
     for (int at = 0; at < count; at++)
         if (threads[at].state == AT_BARRIER) threads[at].state = READY;
     last_votes = votes;
+    traffic.barriers++;
     at_barrier = votes = 0;
 }
 
@@ -190,5 +191,6 @@ CUresult emulator::run_grid(CUcontext in, const Symbol &symbol, const unsigned (
     is_in_kernel = false;
     restore_handlers();
     close_memory();
+    log_traffic(symbol.name, size_t(grid[0]) * grid[1] * grid[2]);
     return CUresult(code);
 }
