@@ -11,6 +11,7 @@ mod run;
 mod selected_mpi;
 mod shell;
 mod test;
+mod trace;
 
 use std::env;
 use std::process::ExitCode;
@@ -25,6 +26,7 @@ Examples:
   cargo hetero doctor --install     Install MPI, libclang and an OpenCL driver
   cargo hetero new demo             Create a project
   cargo hetero run -n 4             Build it, and run it on four ranks
+  cargo hetero run -n 4 --trace     Also say where the time went
   cargo hetero test --check         Test it, with kernels under Oclgrind";
 
 /// Create, check and launch MPI, OpenCL and CUDA programs
@@ -45,6 +47,7 @@ enum Verb {
     Run(run::Run),
     #[command(alias = "t")]
     Test(test::Test),
+    Trace(trace::Trace),
     Doctor(doctor::Doctor),
     Completions(completions::Completions),
 }
@@ -70,6 +73,7 @@ fn main() -> ExitCode {
         Verb::New(verb) => verb.execute(),
         Verb::Run(verb) => verb.execute(),
         Verb::Test(verb) => verb.execute(),
+        Verb::Trace(verb) => verb.execute(),
         Verb::Doctor(verb) => verb.execute(),
         Verb::Completions(verb) => verb.execute(),
     };

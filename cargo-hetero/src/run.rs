@@ -5,13 +5,14 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use hetero_launch::{Job, Launcher, Spread};
 
 use crate::cargo::BuildFlags;
 use crate::options::{self, LaunchFlags, MOST_RANKS};
-use crate::{foreground, project, shell};
+use crate::{foreground, project, shell, trace};
 
 const EXAMPLES: &str = "\
 Without -n there is a rank for each slot of the host file or task of the Slurm allocation, or else one.
@@ -39,6 +40,12 @@ pub struct Run {
     /// Build, then print the launch command for a job script
     #[arg(long)]
     dry_run: bool,
+    /// Record a timeline of all ranks, and say where the time went
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = trace::USUAL_FILE)]
+    trace: Option<PathBuf>,
+    /// Also write a page with that timeline [default: FILE with the ending .html]
+    #[arg(long, value_name = "PAGE", requires = "trace", conflicts_with = "dry_run")]
+    html: Option<Option<PathBuf>>,
     #[command(flatten)]
     launch: LaunchFlags,
     #[command(flatten)]
@@ -58,6 +65,9 @@ impl Run {
             "MPI has at most {MOST_RANKS} ranks, and the hosts take {ranks}"
         );
 
+        let traced = self.trace.map(|file| trace::Files::new(&file, self.html)).transpose()?;
+        traced.iter().try_for_each(trace::Files::check_writable)?;
+
         let kind = if target.is_example() { "--example" } else { "--bin" };
         let built = self.build.build("build", &[format!("{kind}={}", target.name)])?;
         let program = (built.artifacts.iter())
@@ -66,11 +76,13 @@ impl Run {
             .with_context(|| format!("`{}` is not an executable", target.name))?;
 
         let launcher = flags.launcher(&built, &spread)?;
+        let mut env = flags.variables(&built);
+        env.extend(traced.iter().map(|it| ("HETERO_TRACE".into(), it.trace.clone().into())));
         let job = Job {
             program: program.into(),
             arguments: self.arguments,
             ranks,
-            env: flags.variables(&built),
+            env,
             spread,
             tag_output: flags.tag_output,
         };
@@ -87,8 +99,29 @@ impl Run {
             return Ok(ExitCode::SUCCESS);
         }
         announce(&job, launcher.as_ref(), &command);
-        foreground::run(command, flags.timeout, flags.check)
+        let Some(traced) = traced else {
+            return foreground::run(command, flags.timeout, flags.check);
+        };
+        traced.remove_parts()?;
+        let outcome = foreground::run(command, flags.timeout, flags.check);
+        match (report(&traced), outcome) {
+            (Err(error), Ok(ExitCode::SUCCESS)) => Err(error),
+            // The job's own failure comes first.
+            (reported, outcome) => {
+                reported.unwrap_or_else(|error| shell::warn(format_args!("{error:#}")));
+                outcome
+            }
+        }
     }
+}
+
+fn report(traced: &trace::Files) -> Result<()> {
+    if !traced.has_parts() {
+        shell::warn("no rank has left a trace: the program must use hetero, and see this folder");
+        return Ok(());
+    }
+    // Standard output is the program's.
+    Ok(write!(io::stderr(), "{}", traced.summarise(Some(SystemTime::now()))?)?)
 }
 
 /// The ranks that fill the hosts, as far as they are known.

@@ -1,4 +1,4 @@
-//! `#[located]`, which the runtime puts on each algorithm so that its errors name the call.
+//! `#[located]`, which the runtime puts on each algorithm so that its errors and the trace name the call.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -15,6 +15,7 @@ pub fn attribute(_: TokenStream, item: TokenStream) -> syn::Result<TokenStream> 
                 body()
             }
             let location = ::core::panic::Location::caller();
+            let _traced = crate::trace::enter_algorithm(#name, location)?;
             once(move || #output #block).map_err(|error| error.in_call(#name, location))
         }
     })

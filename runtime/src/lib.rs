@@ -43,6 +43,7 @@ pub mod random;
 mod region;
 #[cfg(feature = "mpi")]
 mod testing;
+mod trace;
 pub mod vector;
 
 pub use datatype::{Buffer, BufferMut, Datatype, Resizable};
@@ -192,6 +193,7 @@ pub use hetero_macros::test;
 #[cfg(feature = "mpi")]
 pub use mpi::Comm;
 pub use region::Region;
+pub use trace::{Span, span};
 
 /// Compiles the examples of the manual.
 #[cfg(doctest)]
@@ -223,4 +225,7 @@ mod manual {
     #[cfg(feature = "opencl")]
     #[doc = include_str!("../../docs/streams.md")]
     mod streams {}
+    #[cfg(feature = "mpi")]
+    #[doc = include_str!("../../docs/tracing.md")]
+    mod tracing {}
 }

@@ -14,6 +14,11 @@ pub use crate::device::opencl::module::{KernelSource, Lowered, Module, Source, T
 #[cfg(feature = "mpi")]
 pub use crate::testing::{linked_library, test};
 
+/// What `cargo hetero trace` reads.
+pub mod trace {
+    pub use crate::trace::format::*;
+}
+
 /// What `op!` expands to.
 pub mod op {
     pub use crate::ops::arithmetic::*;

@@ -16,5 +16,6 @@ mod stopping;
 mod support;
 mod templates;
 mod testing;
+mod tracing;
 mod tutorial;
 mod variables;

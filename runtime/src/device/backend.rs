@@ -274,6 +274,17 @@ impl Event {
 }
 
 impl Span {
+    pub fn has_run(&self) -> bool {
+        either!(span: Self = self => span.has_run())
+    }
+
+    /// The host's time at which it started, from when it was `queued` there, and from an `earlier`
+    /// command of its queue with the time of its end.
+    pub fn start(&self, queued: u64, earlier: Option<(&Self, u64)>) -> Result<u64> {
+        let (earlier, ended) = earlier.unwrap_or((self, queued));
+        either!(span: Self = self, earlier: Self = earlier => span.start(queued, earlier, ended))
+    }
+
     /// Waits for the command.
     pub fn duration(&self) -> Result<Duration> {
         either!(span: Self = self => span.duration())

@@ -8,9 +8,10 @@ use super::info::{DeviceInfo, Limits};
 use super::kernel::Cache;
 use super::memory::Pool;
 use super::select::{self, Absence};
-use super::stream::Order;
+use super::stream::{Log, Order};
 use crate::error::{ErrorKind, Result, ensure};
 use crate::host::{placement, settings};
+use crate::trace::{self, Kind, Site};
 
 /// A device, with a queue on which launches and transfers run in order.
 ///
@@ -22,7 +23,16 @@ pub struct Device(Arc<Stream>);
 struct Stream {
     queue: Queue,
     scratch: Pool,
+    log: Log,
     shared: Arc<Shared>,
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if trace::is_on() && self.queue.finish().is_ok() {
+            self.log.settle();
+        }
+    }
 }
 
 /// What a device's streams have in common.
@@ -47,6 +57,7 @@ impl Device {
     /// Opens a device by its index in [`list`](Self::list), by `cpu`, `gpu` or `cuda`, or by part of
     /// its name or its platform's.
     pub fn select(wanted: &str) -> Result<Self> {
+        trace::start(None)?;
         let (mut candidates, absences) = Self::discover()?;
         let infos = Vec::from_iter(candidates.iter().map(|it| it.description().0.clone()));
         let local_rank = placement::local_rank().unwrap_or(0);
@@ -80,7 +91,7 @@ impl Device {
         let ((info, limits), (scratch, cache, order)) =
             (candidate.description(), Default::default());
         let shared = Arc::new(Shared { info: info.clone(), limits, cache, order });
-        Self(Arc::new(Stream { queue, scratch, shared }))
+        Self(Arc::new(Stream { queue, scratch, log: Log::default(), shared }))
     }
 
     /// Another queue on the same memory, whose commands may run at the same time as this one's.
@@ -90,7 +101,7 @@ impl Device {
     pub fn stream(&self) -> Result<Self> {
         self.keep_order()?;
         let (queue, shared) = (self.queue().sibling()?, self.0.shared.clone());
-        Ok(Self(Arc::new(Stream { queue, scratch: Pool::default(), shared })))
+        Ok(Self(Arc::new(Stream { queue, scratch: Pool::default(), log: Log::default(), shared })))
     }
 
     /// What this device is, and what it can do.
@@ -100,7 +111,10 @@ impl Device {
     }
 
     /// Waits until all launches so far on this stream have run. Reading a vector does this by itself.
+    #[track_caller]
     pub fn finish(&self) -> Result<()> {
+        let location = std::panic::Location::caller();
+        let _traced = self.traced(|| Site::new(Kind::Copy, "finish", Some(location)), 0);
         self.queue().finish()
     }
 
@@ -112,6 +126,10 @@ impl Device {
 
     pub(super) fn scratch(&self) -> &Pool {
         &self.0.scratch
+    }
+
+    pub(super) fn log(&self) -> &Log {
+        &self.0.log
     }
 
     pub(super) fn cache(&self) -> &Cache {

@@ -39,6 +39,12 @@ pub fn launched() -> Option<(&'static str, usize)> {
     open_mpi().or_else(hydra).or_else(mvapich).or_else(slurm)
 }
 
+/// This process's rank and the number of ranks, where the launcher tells both.
+pub fn rank_and_size() -> Option<(usize, usize)> {
+    let variables = ["OMPI_COMM_WORLD_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "SLURM_PROCID"];
+    variables.into_iter().find_map(number).zip(launched().map(|(_, size)| size))
+}
+
 /// A program that is typed into the shell of a Slurm step inherits the variables of its first task.
 fn is_a_task() -> bool {
     number("SLURM_TASK_PID") == Some(std::process::id() as usize)

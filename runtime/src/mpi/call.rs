@@ -6,7 +6,8 @@ use std::panic::Location;
 use super::Comm;
 use crate::error::{Error, Rank, Result};
 
-pub type Caller = &'static Location<'static>;
+pub(super) use crate::trace::Caller;
+use crate::trace::{self, Kind};
 
 /// A call as its errors name it.
 #[derive(Clone, Copy)]
@@ -31,6 +32,12 @@ impl<'a> Call<'a> {
     /// Runs `body`, and names the call in its error.
     #[inline(always)]
     pub fn run<R>(self, body: impl FnOnce() -> Result<R>) -> Result<R> {
+        self.run_as(Kind::Call, body)
+    }
+
+    #[inline(always)]
+    fn run_as<R>(self, kind: Kind, body: impl FnOnce() -> Result<R>) -> Result<R> {
+        let _traced = trace::enter(kind, self.name, Some(self.location));
         body().map_err(|error| self.name(error))
     }
 
@@ -40,7 +47,7 @@ impl<'a> Call<'a> {
         let watch = self.comm.session().watch.as_ref();
         let _watching =
             watch.map(|it| it.start(&format_args!("{}: {self}", self.rank()), &awaited));
-        self.run(body)
+        self.run_as(Kind::Wait, body)
     }
 
     #[cold]

@@ -14,6 +14,7 @@ mod object;
 mod run;
 mod session;
 mod sys;
+mod traced;
 mod wire;
 
 pub use crate::datatype::c::header::c_header;

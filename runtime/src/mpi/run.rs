@@ -13,6 +13,7 @@ use super::{Comm, Wire};
 use crate::datatype::Sealed;
 use crate::error::{Result, ensure, error};
 use crate::host::{placement, settings};
+use crate::trace::{self, Kind};
 
 /// The exit code of a Rust program that panics.
 const PANICKED: i32 = 101;
@@ -54,7 +55,10 @@ pub fn run<R: Outcome>(main: impl FnOnce(&Comm) -> R) {
     // What it holds ends with MPI.
     let (session, world) = (world.session(), std::mem::ManuallyDrop::new(world));
     match panic::catch_unwind(AssertUnwindSafe(|| main(&world).failure())) {
-        Ok(None) => ending::finish(session),
+        Ok(None) => {
+            let _traced = trace::enter(Kind::Wait, "the end of the job", None);
+            ending::finish(session);
+        }
         Ok(Some(error)) => fail(session, &error, 1),
         Err(panic) => fail(session, &format!("panicked: {}", panic_message(&*panic)), PANICKED),
     }

@@ -72,6 +72,7 @@ impl Session {
         let allows_cuda =
             settings::choice("HETERO_CUDA_MPI", &[("auto", true), ("staged", false)])?;
         let (rank, size) = communicator::rank_and_size(communicator::world())?;
+        crate::trace::start(Some((rank, size)))?;
         let session = Box::leak(Box::new(Self {
             rank,
             is_one_host: size == 1 || placement::local_size() == Some(size),

@@ -9,13 +9,14 @@ use std::path::Path;
 use paths::{Mention, mentions};
 
 /// A module may name those in the rows below its own.
-const LAYERS: [&[&str]; 8] = [
+const LAYERS: [&[&str]; 9] = [
     &["device_halo", "testing"],
     &["algo"],
     &["mpi", "device"],
     &["random", "region", "vector"],
     &["ops"],
     &["datatype"],
+    &["trace"],
     &["host"],
     &["error"],
 ];

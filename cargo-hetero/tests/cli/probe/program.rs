@@ -6,6 +6,8 @@ use std::{env, fs, io, process, thread};
 
 use hetero::{Comm, Device, DeviceVec};
 
+mod delays;
+
 #[hetero::kernels("faults.cl")]
 mod faults {}
 
@@ -31,6 +33,7 @@ fn main(world: &Comm) -> hetero::Result<()> {
         "addresses" => addresses(),
         "device" => Device::new()?.info().name.clone(),
         "kernel" => kernel(word(1))?,
+        "delay" => delays::plant(world, word(1))?.to_string(),
         "fail" if world.rank() == 1 => panic!("on purpose"),
         "fail" => hang(),
         "exit" => process::exit(word(1).parse().unwrap()),

@@ -113,6 +113,11 @@ impl Probe {
         );
         write(self.folder.join("Cargo.toml"), &manifest);
         write(self.folder.join("src/main.rs"), include_str!("../probe/program.rs"));
+        write(self.folder.join("src/delays.rs"), include_str!("../probe/delays.rs"));
+        write(
+            self.folder.join("examples/streams.rs"),
+            &read(checkout().join("examples/src/bin/streams.rs")),
+        );
         write(self.folder.join("faults.cl"), include_str!("../probe/faults.cl"));
         lock_as_the_checkout(&self.folder);
     }

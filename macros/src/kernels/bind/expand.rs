@@ -79,12 +79,14 @@ pub fn module_items(module: &Ident, arguments: &Arguments, bindings: &Bindings) 
 
         /// Builds the kernels for `device`. Each call gives new program-scope variables.
         #lints
+        #[track_caller]
         pub fn load(device: &::hetero::Device) -> ::hetero::Result<Kernels> {
             load_with(device, ::hetero::BuildOptions::new())
         }
 
         /// Like [`load`], with macros and options that are chosen now. Each set is built once.
         #lints
+        #[track_caller]
         pub fn load_with(
             device: &::hetero::Device,
             options: impl ::core::convert::Into<::hetero::BuildOptions>,
@@ -138,6 +140,7 @@ fn method(name: &Ident, index: usize, kernel: &Kernel, types: &[Ident]) -> Token
         /// With this grid and these arguments, the kernel must stay within its buffers, write only
         /// to those that are `&mut`, and be free of races and of other undefined behaviour.
         #[inline]
+        #[track_caller]
         pub unsafe fn #name(
             &self,
             #grid: impl ::core::convert::Into<::hetero::Grid>,

@@ -11,6 +11,7 @@ use crate::device::{Resource, Scratch};
 use crate::error::ensure;
 use crate::ops::Function;
 use crate::ops::source::{Hole, Outline, Parameter, Source};
+use crate::trace::{self, Kind, Site};
 use crate::{Datatype, Device, DeviceSlice, Grid, Result};
 
 /// The bytes that the fault, and each work-item's discarded stores, have in the report.
@@ -194,6 +195,11 @@ impl<'a> Launch<'a> {
                 Argument::buffer(&spilled, false),
                 Argument::value(&step),
             ];
+            let algorithm = || trace::current().map_or(name, |it| it.name);
+            let _traced = device.traced(
+                || Site { kind: Kind::Kernel, name: algorithm(), detail: name, location: None },
+                0,
+            );
             // SAFETY: the kernel's parameters were written from this outline. The algorithm holds
             // a borrow of each buffer, and its ops stay within them.
             unsafe { kernel.launch(device, grid, first.iter().chain(&arguments).copied())? };

@@ -79,17 +79,30 @@ impl Event {
         // SAFETY: the event is alive.
         unsafe { call!(current, cuEventSynchronize(self.0)) }
     }
+
+    /// Zero if the other is not earlier.
+    fn since(&self, earlier: &Self) -> Result<Duration> {
+        let (current, mut milliseconds) = (self.1.enter()?, 0.0);
+        // SAFETY: both events are alive.
+        unsafe { call!(current, cuEventElapsedTime(&mut milliseconds, earlier.0, self.0))? };
+        Ok(Duration::try_from_secs_f32(milliseconds / 1e3).unwrap_or_default())
+    }
 }
 
 impl Span {
+    pub fn has_run(&self) -> bool {
+        self.0[1].has_passed()
+    }
+
+    /// The driver tells only the time between two events.
+    pub fn start(&self, _: u64, earlier: &Self, ended: u64) -> Result<u64> {
+        Ok(ended + self.0[0].since(&earlier.0[1])?.as_nanos() as u64)
+    }
+
     /// Waits for the command.
     pub fn duration(&self) -> Result<Duration> {
         let [start, end] = &self.0;
-        end.wait()?;
-        let (current, mut milliseconds) = (end.1.enter()?, 0.0);
-        // SAFETY: both events are alive.
-        unsafe { call!(current, cuEventElapsedTime(&mut milliseconds, start.0, end.0))? };
-        Ok(Duration::try_from_secs_f32(milliseconds / 1e3).unwrap_or_default())
+        end.wait().and_then(|()| end.since(start))
     }
 }
 

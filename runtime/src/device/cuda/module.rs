@@ -1,11 +1,13 @@
 //! What the bindings of a `.cu` source run on.
 
 use std::fmt;
+use std::panic::Location;
 
 use super::Binary;
 use crate::device::Resource;
 use crate::device::kernel::{Argument, Kernel};
 use crate::error::{Result, error};
+use crate::trace::{self, Kind, Site};
 use crate::{
     Backend, BuildOptions, Datatype, Device, DeviceSlice, DeviceSliceMut, Grid, KernelLimits,
 };
@@ -46,11 +48,13 @@ impl Module {
     /// # Safety
     ///
     /// `source` must be as the macro made it.
+    #[track_caller]
     pub unsafe fn load(
         device: &Device,
         source: &'static Source,
         options: BuildOptions,
     ) -> Result<Self> {
+        let _traced = trace::enter(Kind::Compile, source.name, Some(Location::caller()));
         Self::build(device, source, options)
             .map_err(|error| error.context(format_args!("loading `{}`", source.name)))
     }
@@ -85,8 +89,13 @@ impl Module {
     /// # Safety
     ///
     /// The arguments must be what the kernel takes, and the kernel must be sound with them.
+    #[track_caller]
     pub unsafe fn launch(&self, index: usize, grid: Grid, arguments: &[Argument]) -> Result<()> {
         let (module, (kernel, _)) = (self.source.name, self.source.kernels[index]);
+        let location = Some(Location::caller());
+        let _traced = self
+            .device
+            .traced(|| Site { kind: Kind::Kernel, name: kernel, detail: module, location }, 0);
         let _turn = self.device.turn(self.variables.iter().map(|(it, _)| (it, true)))?;
         // SAFETY: the caller's promise.
         unsafe { self.kernels[index].launch(&self.device, grid, arguments.iter().copied()) }

@@ -10,6 +10,7 @@ use crate::device::backend::Binary;
 use crate::device::lock;
 use crate::error::{Result, error};
 use crate::ops::source::{Hole, Outline};
+use crate::trace::{self, Kind};
 
 /// All that a generated program's text depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -64,6 +65,7 @@ impl Device {
         let built = match cache.entry(recipe.clone()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
+                let _traced = trace::enter(Kind::Compile, "compile", None);
                 let binary = self.queue().build_generated(&text()?).map_err(|it| {
                     it.context(format_args!("{self} refused the kernel of an algorithm"))
                 })?;

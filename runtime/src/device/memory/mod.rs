@@ -74,6 +74,7 @@ impl Device {
     /// The ranges must not overlap.
     pub(super) fn copy(&self, from: Range, to: Range) -> Result<()> {
         let _turn = self.turn([(from.buffer, false), (to.buffer, true)])?;
+        let _traced = self.traced_copy("copy", from.len);
         self.queue().copy(from, to)
     }
 
@@ -82,6 +83,7 @@ impl Device {
     /// `from` must be readable for the length of the range.
     unsafe fn write(&self, range: Range, from: *const u8) -> Result<()> {
         let _turn = self.turn([(range.buffer, true)])?;
+        let _traced = self.traced_copy("upload", range.len);
         // SAFETY: the caller's promise.
         unsafe { self.queue().write(range, from) }
     }

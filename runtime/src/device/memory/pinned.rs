@@ -119,6 +119,7 @@ impl<T: Datatype> PinnedVec<T> {
         );
         let Some(range) = other.range() else { return Ok(()) };
         let _turn = device.turn([(range.buffer, writes)])?;
+        let _traced = device.traced_copy(if writes { "upload" } else { "download" }, range.len);
         self.is_unmarked = true;
         start(device, range, self.start().cast())?;
         (self.last_copy, self.is_unmarked) = (Some(device.queue().mark()?), false);
@@ -142,6 +143,7 @@ impl<T> PinnedVec<T> {
     }
 
     fn wait(&self) -> Result<()> {
+        let _traced = self.device.traced_copy("wait for a copy", 0);
         match self.is_unmarked {
             true => self.device.finish(),
             false => self.last_copy.as_ref().map_or(Ok(()), Event::wait),

@@ -49,13 +49,24 @@ impl<T: Datatype> DeviceSlice<'_, T> {
         let can_map = !self.is_split || self.device.info().backend == Backend::Cuda;
         let _turn = self.device.turn(self.range().map(|it| (it.buffer, access != Access::Read)))?;
         let range = self.range().filter(|_| can_map);
-        let mapping = range.map(|range| self.device.queue().map(range, access)).transpose()?;
+        let mapping = range.map(|range| {
+            let _traced = self.device.traced_copy(
+                "show to the host",
+                if access == Access::Overwrite { 0 } else { range.len },
+            );
+            self.device.queue().map(range, access)
+        });
+        let (mapping, written) = (
+            mapping.transpose()?,
+            if access == Access::Read { 0 } else { self.len * size_of::<T>() },
+        );
         if let Some(mapping) = mapping.filter(|it| it.start().cast::<T>().is_aligned()) {
             if access != Access::Overwrite {
                 // SAFETY: the mapping spans the elements.
                 unsafe { self.validate(mapping.start())? };
             }
             let result = work(slice_from_raw_parts_mut(mapping.start().cast(), self.len))?;
+            let _traced = self.device.traced_copy("take from the host", written);
             return mapping.unmap().map(|()| result);
         }
         let mut copy = match access {
@@ -65,7 +76,7 @@ impl<T: Datatype> DeviceSlice<'_, T> {
         let result = work(slice_from_raw_parts_mut(copy.as_mut_ptr(), self.len))?;
         if let Some(range) = self.range().filter(|_| access != Access::Read) {
             // SAFETY: the copy has room for the elements.
-            unsafe { self.device.queue().write(range, copy.as_ptr().cast())? };
+            unsafe { self.device.write(range, copy.as_ptr().cast())? };
         }
         Ok(result)
     }
@@ -75,6 +86,7 @@ impl<T: Datatype> DeviceSlice<'_, T> {
     /// `to` must have room for the elements, and may be left with invalid ones on an error.
     unsafe fn read(self, to: *mut T) -> Result<()> {
         let _turn = self.device.turn(self.range().map(|it| (it.buffer, false)))?;
+        let _traced = self.device.traced_copy("download", self.len * size_of::<T>());
         // SAFETY: the caller's promise.
         unsafe {
             self.range().map(|range| self.device.queue().read(range, to.cast())).transpose()?;

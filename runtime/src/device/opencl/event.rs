@@ -45,15 +45,30 @@ impl Event {
 }
 
 impl Span {
+    pub fn has_run(&self) -> bool {
+        self.0.has_passed()
+    }
+
+    /// The driver tells how long each command has waited in its queue.
+    pub fn start(&self, queued: u64, _: &Self, _: u64) -> Result<u64> {
+        Ok(queued
+            + self.between(cl::CL_PROFILING_COMMAND_QUEUED, cl::CL_PROFILING_COMMAND_START)?)
+    }
+
     /// Waits for the command.
     pub fn duration(&self) -> Result<Duration> {
         self.0.wait()?;
-        let [start, end] =
-            [cl::CL_PROFILING_COMMAND_START, cl::CL_PROFILING_COMMAND_END].map(|name| {
-                property::<u64>(|size, to| {
-                    call!(clGetEventProfilingInfo(self.0.0.0, name, size, to, null_mut()))
-                })
-            });
-        Ok(Duration::from_nanos(end?.saturating_sub(start?)))
+        self.between(cl::CL_PROFILING_COMMAND_START, cl::CL_PROFILING_COMMAND_END)
+            .map(Duration::from_nanos)
+    }
+
+    fn between(&self, earlier: u32, later: u32) -> Result<u64> {
+        let Self(Event(Handle(event, _))) = *self;
+        let time = |name| {
+            property::<u64>(|size, to| {
+                call!(clGetEventProfilingInfo(event, name, size, to, null_mut()))
+            })
+        };
+        Ok(time(later)?.saturating_sub(time(earlier)?))
     }
 }

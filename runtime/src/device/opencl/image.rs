@@ -194,6 +194,7 @@ impl<P: Pixel, const D: usize, K: ImageKind> Image<P, D, K> {
         let (queue, from) = (self.device.opencl()?, pixels.as_ptr().cast());
         let region = region.as_ptr();
         let _turn = self.device.turn([(&self.handle, true)])?;
+        let _traced = self.device.traced_copy("upload", size_of_val(pixels));
         queue.blocking(|| {
             enqueue!(queue, clEnqueueWriteImage(image, cl::CL_TRUE, origin, region, 0, 0, from))
         })
@@ -208,6 +209,7 @@ impl<P: Pixel, const D: usize, K: ImageKind> Image<P, D, K> {
         let (queue, to) = (self.device.opencl()?, pixels.as_mut_ptr().cast());
         let region = region.as_ptr();
         let _turn = self.device.turn([(&self.handle, false)])?;
+        let _traced = self.device.traced_copy("download", len * size_of::<P>());
         queue.blocking(|| {
             enqueue!(queue, clEnqueueReadImage(image, cl::CL_TRUE, origin, region, 0, 0, to))
         })?;

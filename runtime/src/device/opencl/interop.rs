@@ -18,6 +18,7 @@ use crate::{Datatype, Device, DeviceVec};
 ///
 /// `queue` must be a live command queue.
 pub unsafe fn adopt(queue: cl_command_queue) -> Result<Device> {
+    crate::trace::start(None)?;
     // SAFETY: the caller's promise.
     unsafe { Queue::adopt(queue) }.map(|(queue, device)| Device::on(queue.into(), &device.into()))
 }

@@ -22,18 +22,24 @@ pub(in crate::device) struct Queue {
     pub(super) features: Features,
     pub(super) handle: Arc<Handle>,
     pub(super) context: Arc<Handle>,
-    /// Runs the commands that are timed, since some drivers take longer for each on such a queue.
+    /// Whether it tells times itself, as one does that is made for a traced program.
+    is_profiled: bool,
+    /// Otherwise runs the commands that are timed, since some drivers take longer for each on such a queue.
     profiled: OnceLock<Result<Handle>>,
     pub(super) copies: Mutex<Copies>,
     /// The bytes of the commands and new buffers since the last wait.
     pending: AtomicUsize,
 }
 
+fn usual_properties() -> u64 {
+    if crate::trace::is_on() { cl::CL_QUEUE_PROFILING_ENABLE } else { 0 }
+}
+
 impl Candidate {
     pub fn open(&self) -> Result<Queue> {
         let context = create!(clCreateContext(null(), 1, &self.id.id(), None, null_mut()))?;
         let context = Handle(context, Kind::Context);
-        let queue = create!(clCreateCommandQueue(context.0, self.id.id(), 0))?;
+        let queue = create!(clCreateCommandQueue(context.0, self.id.id(), usual_properties()))?;
         Ok(Queue::new(self.id, &self.features, Handle(queue, Kind::Queue), context.into()))
     }
 }
@@ -65,11 +71,29 @@ impl Queue {
         context: Arc<Handle>,
     ) -> Self {
         let (handle, (profiled, copies, pending)) = (Arc::new(handle), Default::default());
-        Self { device, features: features.clone(), handle, context, profiled, copies, pending }
+        let name = cl::CL_QUEUE_PROPERTIES;
+        let properties =
+            property(|size, to| call!(clGetCommandQueueInfo(handle.0, name, size, to, null_mut())));
+        let is_profiled = properties.is_ok_and(|it: u64| it & cl::CL_QUEUE_PROFILING_ENABLE != 0);
+        Self {
+            device,
+            features: features.clone(),
+            handle,
+            context,
+            is_profiled,
+            profiled,
+            copies,
+            pending,
+        }
     }
 
     pub fn sibling(&self) -> Result<Self> {
-        Ok(Self::new(self.device, &self.features, self.another(0)?, self.context.clone()))
+        Ok(Self::new(
+            self.device,
+            &self.features,
+            self.another(usual_properties())?,
+            self.context.clone(),
+        ))
     }
 
     fn another(&self, properties: u64) -> Result<Handle> {
@@ -96,8 +120,13 @@ impl Queue {
         if !timing::is_wanted(self.context()) {
             return command(self.handle.0, null_mut());
         }
+        let mut raw = null_mut();
+        if self.is_profiled {
+            let result = command(self.handle.0, &mut raw)?;
+            return timing::add(self.context(), Span(Event::own(raw))).map(|()| result);
+        }
         let profiled = self.profiled.get_or_init(|| self.another(cl::CL_QUEUE_PROFILING_ENABLE));
-        let (profiled, mut raw) = (profiled.as_ref().map_err(Clone::clone)?, null_mut());
+        let profiled = profiled.as_ref().map_err(Clone::clone)?;
         self.mark()?.hold_back(profiled)?;
         let (result, event) = (command(profiled.0, &mut raw)?, Event::own(raw));
         let joined = call!(clFlush(profiled.0)).and_then(|()| self.follow(&event));

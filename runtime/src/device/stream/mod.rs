@@ -2,6 +2,8 @@
 
 mod order;
 pub(super) mod timing;
+mod traced;
 
 pub(super) use order::Order;
 pub(crate) use order::{Resource, Use};
+pub(super) use traced::Log;

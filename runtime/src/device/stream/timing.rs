@@ -1,7 +1,7 @@
 //! The device's own time for the commands that a thread queues.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -24,7 +24,7 @@ struct Timer {
     /// The driver's context, whose commands count.
     context: usize,
     total: Duration,
-    pending: Vec<Rc<Span>>,
+    pending: Vec<Arc<Span>>,
 }
 
 impl Timer {
@@ -37,12 +37,29 @@ impl Timer {
 }
 
 /// Ends the innermost timer, also in a panic.
-struct Running;
+pub(super) struct Running;
+
+impl Running {
+    pub fn on(device: &Device) -> Self {
+        let timer = Timer { context: device.queue().context(), ..Timer::default() };
+        // This fails only while the thread ends, and then no command is wanted.
+        let _ = TIMERS.try_with(|timers| timers.borrow_mut().push(timer));
+        RUNNING.fetch_add(1, Relaxed);
+        Self
+    }
+
+    pub fn take_spans(&mut self) -> Vec<Arc<Span>> {
+        let take = |timers: &RefCell<Vec<Timer>>| {
+            timers.borrow_mut().last_mut().map(|it| std::mem::take(&mut it.pending))
+        };
+        TIMERS.try_with(take).ok().flatten().unwrap_or_default()
+    }
+}
 
 impl Drop for Running {
     fn drop(&mut self) {
         RUNNING.fetch_sub(1, Relaxed);
-        TIMERS.with_borrow_mut(Vec::pop);
+        let _ = TIMERS.try_with(|timers| timers.borrow_mut().pop());
     }
 }
 
@@ -61,10 +78,7 @@ impl Device {
     /// # Ok::<(), hetero::Error>(())
     /// ```
     pub fn time<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<Duration> {
-        let timer = Timer { context: self.queue().context(), ..Timer::default() };
-        TIMERS.with_borrow_mut(|timers| timers.push(timer));
-        RUNNING.fetch_add(1, Relaxed);
-        let _running = Running;
+        let _running = Running::on(self);
         work()?;
         TIMERS.with_borrow_mut(|timers| timers.last_mut().expect("it is still running").add_up())
     }
@@ -80,7 +94,7 @@ pub fn is_wanted(context: usize) -> bool {
 
 /// Adds a command that was wanted.
 pub fn add(context: usize, span: impl Into<Span>) -> Result<()> {
-    let span = Rc::new(span.into());
+    let span = Arc::new(span.into());
     TIMERS.with_borrow_mut(|timers| {
         for timer in timers.iter_mut().filter(|it| it.context == context) {
             if timer.pending.len() == MOST_SPANS {

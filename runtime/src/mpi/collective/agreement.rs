@@ -149,7 +149,7 @@ pub fn enter(channel: &Channel) -> Result<()> {
 
 impl Collective<'_> {
     /// Checks that all ranks are in this call, and merges the packed `values` that they give. The
-    /// summary also has the range of their `number`s.
+    /// summary also has the range of their `number`s, which a trace takes for counts of `T`s.
     #[inline(always)]
     pub fn merge<T: Datatype>(
         &mut self,
@@ -166,8 +166,9 @@ impl Collective<'_> {
         }
         let key = [self.terms.key() | 1, fingerprint(self.terms.element) ^ channel.unchecked.get()];
         let mut summary = Summary { key, least: number, most: number, data };
+        let bytes = number.saturating_mul(T::LAYOUT.packed_size).max(summary.data.len());
         self.stage = Stage::Within;
-        summary.exchange(channel, false, merge)?;
+        summary.exchange(channel, false, Some((self.terms.element, bytes)), merge)?;
         if summary.key == DISAGREED {
             let error = disagreement::explain(channel, Note::of(self.terms))?;
             self.stage = Stage::After;
@@ -186,7 +187,7 @@ impl Collective<'_> {
     /// Like [`merge`](Self::merge), with no values.
     #[inline(always)]
     pub fn agree(&mut self, number: usize) -> Result<Summary> {
-        self.join::<u8>(number, &[])
+        self.join::<()>(number, &[])
     }
 
     /// The communicator for long data, once the ranks have agreed.
@@ -212,7 +213,7 @@ impl Collective<'_> {
     fn report(&mut self, note: Note) -> Result<()> {
         let channel = &*self.comm.channel;
         let data = channel.session.pool.small(0);
-        Summary { key: DISAGREED, least: 0, most: 0, data }.exchange(channel, false, join)?;
+        Summary { key: DISAGREED, least: 0, most: 0, data }.exchange(channel, false, None, join)?;
         disagreement::explain(channel, note).map(drop)
     }
 }
@@ -226,7 +227,7 @@ pub fn sum_at_end<const N: usize>(world: &Channel, counts: [i64; N]) -> Result<[
         let mut data = world.session.pool.small(size_of_val(&counts));
         write_words(counts.map(i64::cast_unsigned), &mut data);
         let mut summary = Summary { key: ENDED, least: 0, most: 0, data };
-        summary.exchange(world, true, |ours: &mut Staging, theirs: &[u8], _| {
+        summary.exchange(world, true, None, |ours: &mut Staging, theirs: &[u8], _| {
             let (left, right) = (read(ours), read(theirs));
             write_words::<N>(std::array::from_fn(|it| left[it].wrapping_add(right[it])), ours);
         })?;

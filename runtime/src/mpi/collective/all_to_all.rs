@@ -104,6 +104,7 @@ fn swap<T: Datatype>(call: &mut Collective, from: &[T], to: &mut [MaybeUninit<T>
     call.terms.is_in_place = lands_in_place::<T>();
     let all = call.merge(from.len(), &shown, join)?;
     call.terms.check_lens(&all, from.len())?;
+    call.comm.channel.trace_shares(|_| bytes);
     if !is_short && lands_in_place::<T>() {
         return move_equal_into(call, Pattern::AllToAll, share, from, to);
     }
@@ -156,7 +157,8 @@ fn swap_parts<T: Datatype>(
     values: &[T],
     sent: &[usize],
 ) -> Result<(Vec<T>, Vec<usize>)> {
-    call.agree(0)?;
+    call.join::<T>(values.len(), &[])?;
+    call.comm.channel.trace_shares(|rank| sent[rank] * packed_size::<T>());
     let lens = move_equal(call, Pattern::AllToAll, 1, sent)?;
     Ok((move_shares(call, values, end_to_end(sent), &lens)?, lens))
 }

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::tasks::until;
 use crate::Result;
+use crate::datatype::Layout;
 use crate::mpi::sys::message::{Envelope, RawRequest};
 use crate::mpi::sys::{RawComm, Region};
 use crate::mpi::wire::SHORT;
@@ -61,13 +62,16 @@ pub fn room_to_join(ranks: usize) -> usize {
 
 impl Summary {
     /// Makes this the summary of all ranks. Unless it is `patient`, it fails if one has ended.
+    /// The `data` is only for the trace.
     #[inline(always)]
     pub fn exchange(
         &mut self,
         channel: &Channel,
         patient: bool,
+        data: Option<(&Layout, usize)>,
         mut merge: impl Merge,
     ) -> Result<()> {
+        let entry = channel.time_of_entry();
         let check_hope = |rank| if patient { Ok(()) } else { channel.check_present(Some(rank)) };
         let comm = match channel.hidden() {
             Some(comm) => comm,
@@ -82,11 +86,13 @@ impl Summary {
             let letter = self.swap(channel, comm, source, targets, check_hope)?;
             self.absorb(channel, letter, source, &mut merge)?;
         }
+        channel.trace_meeting(entry, data);
         Ok(())
     }
 
     /// The same as a task, which has started the hidden duplicate.
     pub async fn exchange_later(&mut self, channel: &Channel, mut merge: impl Merge) -> Result<()> {
+        let entry = channel.time_of_entry();
         let comm = match channel.hidden() {
             Some(comm) => comm,
             None => channel.has_made_hidden(
@@ -108,6 +114,7 @@ impl Summary {
                 until(channel, source, || inbox.poll(channel.session, envelope(source), 1)).await?;
             self.absorb(channel, letter, source, &mut merge)?;
         }
+        channel.trace_meeting(entry, None);
         Ok(())
     }
 

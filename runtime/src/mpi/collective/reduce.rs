@@ -186,7 +186,7 @@ fn reduce_long<T: Datatype, Op: Reduction<T>>(
     values: &mut [T],
     combiner: &mut Combiner<T, Op>,
 ) -> Result<()> {
-    let all = call.agree(values.len())?;
+    let all = call.join::<T>(values.len(), &[])?;
     call.terms.check_lens(&all, values.len())?;
     let (session, size) = (call.comm.session(), T::LAYOUT.packed_size);
     let gets_result = scope.includes(call.comm.rank());

@@ -107,6 +107,7 @@ impl Source {
             Who::Rank(rank) => Some(comm.check_rank(rank)?),
             Who::Any => None,
         };
+        comm.channel.trace_address(rank, tag);
         Ok(Some(Envelope { comm: comm.channel.live(), rank, tag }))
     }
 }

@@ -12,6 +12,7 @@ use crate::mpi::wire::lands_in_place;
 use crate::mpi::wire::letter::Letter;
 use crate::mpi::wire::receipt::Claim;
 use crate::mpi::{Comm, Status, Wire};
+use crate::trace::Kind;
 
 /// A letter that holds valid `T`s. It is used up even if it is dropped.
 pub(super) struct Reading<'a, T> {
@@ -35,6 +36,13 @@ impl<'a, T: Datatype> Reading<'a, T> {
             Self { channel, letter: None, status: Status::NOTHING, element: PhantomData };
         let letter = reading.letter.insert(letter);
         reading.status = letter.check::<T>(channel.session, room)?;
+        channel.trace_message(
+            Kind::Received,
+            letter.arrival.source,
+            letter.arrival.tag,
+            T::LAYOUT,
+            reading.status.len,
+        );
         if !T::LAYOUT.any_bits {
             letter.stage(channel)?;
             fill(channel, letter, |_| {})?;

@@ -18,6 +18,7 @@ use crate::mpi::wire::receipt::Receipt;
 use crate::mpi::wire::staging::Staging;
 use crate::mpi::wire::{SHORT, lands_in_place, packed_size};
 use crate::mpi::{Comm, Status, Wire};
+use crate::trace::Kind;
 
 /// The other end of a request, as the user named it.
 #[derive(Clone, Copy)]
@@ -231,6 +232,15 @@ impl Receiver {
         {
             let why = "this transport cannot go on after a request that was too short";
             fail(comm.session(), &format!("{why}: {error}"), 1);
+        }
+        if let (true, Ok(Status { tag, len, .. })) = (is_whole, &status) {
+            comm.channel.trace_message(
+                Kind::Received,
+                letter.arrival.source,
+                *tag,
+                T::LAYOUT,
+                *len,
+            );
         }
         is_whole.then_some(status)
     }

@@ -34,6 +34,27 @@ pub fn rank_and_size(comm: RawComm) -> Result<(usize, usize)> {
     Ok((rank as usize, size as usize))
 }
 
+/// The rank in the world of each of its ranks, or a negative number.
+pub fn world_ranks(comm: RawComm, size: usize) -> Result<Vec<c_int>> {
+    let (own, mut found) = (Vec::from_iter(0..size as c_int), vec![0; size]);
+    // SAFETY: both lists have a place for each rank, and the groups are freed once.
+    unsafe {
+        let [mut ours, mut all] = [ffi::RSMPI_GROUP_NULL; 2];
+        call!(MPI_Comm_group(comm, &mut ours))?;
+        call!(MPI_Comm_group(world(), &mut all))?;
+        call!(MPI_Group_translate_ranks(
+            ours,
+            size as c_int,
+            own.as_ptr(),
+            all,
+            found.as_mut_ptr()
+        ))?;
+        call!(MPI_Group_free(&mut ours))?;
+        call!(MPI_Group_free(&mut all))?;
+    }
+    Ok(found)
+}
+
 pub fn is_inter(comm: RawComm) -> Result<bool> {
     let mut inter = 0;
     // SAFETY: it writes one `int`.

@@ -10,13 +10,14 @@ use super::SHORT;
 use super::dispatch::Dispatch;
 use super::label::{Kind, Label, fingerprint};
 use super::mailbox::Mailbox;
-use crate::Datatype;
 use crate::error::{Result, error};
 use crate::mpi::guard::presence::Presence;
 use crate::mpi::session::Session;
 use crate::mpi::sys::RawComm;
 use crate::mpi::sys::communicator::{self, Duplicate};
 use crate::mpi::sys::message::Envelope;
+use crate::mpi::traced::Identity;
+use crate::{Datatype, trace};
 
 pub struct Channel {
     pub session: &'static Session,
@@ -49,6 +50,8 @@ pub struct Channel {
     /// How many of its collectives go on in the background.
     pub tasks: Cell<usize>,
     persistent: Cell<u64>,
+    /// Present if the program is traced.
+    pub(in crate::mpi) identity: Option<Box<Identity>>,
 }
 
 impl Channel {
@@ -77,6 +80,7 @@ impl Channel {
             is_out_of_step: Cell::new(false),
             tasks: Cell::new(0),
             persistent: Cell::new(0),
+            identity: trace::is_on().then(|| Identity::of(raw, size).map(Box::new)).transpose()?,
         })
     }
 

@@ -5,13 +5,14 @@ use std::slice;
 
 use super::label::{fingerprint, hint};
 use super::letter::Letter;
-use super::packed_size;
+use super::{SHORT, packed_size};
 use crate::Error;
 use crate::datatype::{Datatype, Layout, pack};
 use crate::error::{Result, error};
 use crate::mpi::Status;
 use crate::mpi::session::Session;
 use crate::mpi::sys::message::Arrival;
+use crate::trace::{self, Kind};
 
 impl Letter {
     /// Describes a letter that should be at most `room` whole `T`s.
@@ -82,6 +83,7 @@ impl Letter {
         let (start, size) = (self.start(), packed_size::<T>());
         let len = self.landed / size - done;
         if start != values.cast() {
+            let _traced = (len * size > SHORT).then(|| trace::enter(Kind::Packing, "unpack", None));
             // SAFETY: these bytes have landed, and the caller has the room for them.
             unsafe {
                 let wire = slice::from_raw_parts(start.add(done * size), len * size);

@@ -9,12 +9,12 @@ use super::label::{Extent, Kind, Label, fingerprint, write_words};
 use super::mailbox::Offer;
 use super::staging::Staging;
 use super::{SHORT, Wire, derived, packed_size};
-use crate::Result;
 use crate::datatype::{Datatype, Download, Exposed, pack};
 use crate::mpi::guard::ending::fail;
 use crate::mpi::guard::presence::Vigil;
 use crate::mpi::sys::Region;
 use crate::mpi::sys::message::{Envelope, RawRequest};
+use crate::{Result, trace};
 
 /// Within a host, data of up to this many bytes goes in short pieces. Libraries pass those through
 /// shared memory at once, so both ranks copy together, where the kernel would copy alone.
@@ -82,6 +82,7 @@ impl Dispatch {
         hold: Hold,
     ) -> Result<()> {
         (self.is_in_place, self.vigil) = (false, Vigil::default());
+        channel.trace_message(trace::Kind::Sent, to.rank, to.tag, T::LAYOUT, values.len());
         let bytes = values.len() * packed_size::<T>();
         if to.wire == Wire::Typed {
             // SAFETY: the caller's promise.
@@ -111,6 +112,7 @@ impl Dispatch {
         len: usize,
         to: Destination,
     ) -> Result<()> {
+        channel.trace_message(trace::Kind::Sent, to.rank, to.tag, T::LAYOUT, len);
         if to.wire == Wire::Typed {
             // SAFETY: the caller's promise.
             return unsafe { self.start_typed::<T>(channel, values.start, len, to) };
@@ -168,6 +170,7 @@ impl Dispatch {
         let (mut at, len) = (staging.start(), piece_len::<T>(channel, values.len()));
         self.staging = Some(staging);
         announce(self, values.len().div_ceil(len))?;
+        let _traced = trace::enter(trace::Kind::Packing, "pack", None);
         values.chunks(len).try_for_each(|values| {
             let bytes = values.len() * packed_size::<T>();
             let piece = at;

@@ -3,6 +3,7 @@
 mod source;
 
 use std::fmt;
+use std::panic::Location;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -10,6 +11,7 @@ use super::Binary;
 use crate::device::kernel::{Argument, ArgumentKind, Kernel, confined};
 use crate::device::lock;
 use crate::error::{Result, ensure, error};
+use crate::trace::{self, Kind, Site};
 use crate::{Backend, BuildOptions, Device, DeviceVec, Grid, KernelLimits, Local};
 use source::Form;
 pub use source::{KernelSource, Lowered, Source, Text};
@@ -48,11 +50,13 @@ impl Module {
     /// # Safety
     ///
     /// `source` must be as the macro made it.
+    #[track_caller]
     pub unsafe fn load(
         device: &Device,
         source: &'static Source,
         options: BuildOptions,
     ) -> Result<Self> {
+        let _traced = trace::enter(Kind::Compile, source.name, Some(Location::caller()));
         Self::build(device, source, options)
             .map_err(|error| error.context(format_args!("loading `{}`", source.name)))
     }
@@ -95,8 +99,13 @@ impl Module {
     /// # Safety
     ///
     /// The arguments must be what the kernel takes, and the kernel must be sound with them.
+    #[track_caller]
     pub unsafe fn launch(&self, index: usize, grid: Grid, arguments: &[Argument]) -> Result<()> {
         let (module, (kernel, _)) = (self.source.name, self.source.kernels[index]);
+        let location = Some(Location::caller());
+        let _traced = self
+            .device
+            .traced(|| Site { kind: Kind::Kernel, name: kernel, detail: module, location }, 0);
         // SAFETY: the caller's promise.
         let enqueue = |arguments: &[Argument]| unsafe { self.enqueue(index, grid, arguments) };
         let is_simulated = self.device.limits().is_simulated;
@@ -149,6 +158,7 @@ impl Module {
 
     #[cold]
     fn kernel_with_offsets(&self, index: usize, plain: &Kernel) -> Result<Kernel> {
+        let _traced = trace::enter(Kind::Compile, self.source.name, None);
         let Program { form, binary, with_offsets, .. } = &*self.program;
         let present = (0..self.kernels.len()).filter(|&index| self.kernels[index].is_some());
         let binary = match form.is_whole() {

@@ -1,0 +1,223 @@
+//! Records what this process does, if `HETERO_TRACE` names a file. `cargo hetero trace` does the rest.
+
+mod file;
+#[allow(missing_docs, reason = "only the subcommand sees it")]
+pub mod format;
+mod recorder;
+
+use std::cell::Cell;
+use std::panic::Location;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+use std::time::Instant;
+
+use crate::error::{Result, error};
+use crate::host::placement;
+pub(crate) use format::Kind;
+use format::{Event, NONE};
+pub(crate) use recorder::Open;
+use recorder::Recorder;
+
+pub(crate) type Caller = &'static Location<'static>;
+
+/// False only where the cost of asking is measured.
+pub(crate) const IS_BUILT_IN: bool = option_env!("HETERO_BUILD_WITHOUT_TRACING").is_none();
+static IS_ON: AtomicBool = AtomicBool::new(false);
+static RECORDER: OnceLock<Result<Option<Mutex<Recorder>>>> = OnceLock::new();
+
+/// A place in the program, and what it does there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Site {
+    pub kind: Kind,
+    pub name: &'static str,
+    pub detail: &'static str,
+    /// `None` stands for that of the event around it.
+    pub location: Option<Caller>,
+}
+
+impl Site {
+    #[inline(always)]
+    pub fn new(kind: Kind, name: &'static str, location: Option<Caller>) -> Self {
+        Self { kind, name, detail: "", location }
+    }
+}
+
+/// The innermost event that a thread is in.
+#[derive(Clone, Copy)]
+struct Frame {
+    site: Site,
+    open: Open,
+    /// The time of the events within it so far.
+    inner: u64,
+}
+
+thread_local! {
+    static FRAME: Cell<Option<Frame>> = const { Cell::new(None) };
+    static TRACK: u16 = {
+        static THREADS: AtomicU16 = AtomicU16::new(0);
+        THREADS.fetch_add(1, Relaxed)
+    };
+}
+
+/// Reads the variable, once. MPI gives the `place` of this rank and the number of ranks.
+pub(crate) fn start(place: Option<(usize, usize)>) -> Result<()> {
+    extern "C" fn at_exit() {
+        with(|recorder| {
+            recorder.part.header.ended = now();
+            recorder.part.write_header();
+        });
+    }
+    let create = || {
+        let Some(path) = std::env::var_os("HETERO_TRACE").filter(|it| !it.is_empty()) else {
+            return Ok(None);
+        };
+        let (rank, ranks) = place.or_else(placement::rank_and_size).unwrap_or((0, 1));
+        let recorder = Recorder::create(Path::new(&path), rank as u64, ranks as u64)?;
+        // SAFETY: the function touches only statics that are never destroyed.
+        unsafe { libc::atexit(at_exit) };
+        IS_ON.store(true, Relaxed);
+        Ok(Some(Mutex::new(recorder)))
+    };
+    RECORDER.get_or_init(create).as_ref().map_err(Clone::clone)?;
+    let renumbered =
+        place.and_then(|(rank, ranks)| with(|it| it.part.renumber(rank as u64, ranks as u64)));
+    renumbered.unwrap_or(Ok(())).map_err(|cause| error!(System, "HETERO_TRACE: {cause}"))
+}
+
+#[inline(always)]
+pub(crate) fn is_on() -> bool {
+    IS_BUILT_IN && IS_ON.load(Relaxed)
+}
+
+#[inline]
+pub(crate) fn now() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    let time = START.elapsed();
+    time.as_secs() * 1_000_000_000 + u64::from(time.subsec_nanos()) + 1
+}
+
+#[inline]
+fn with<R>(work: impl FnOnce(&mut Recorder) -> R) -> Option<R> {
+    let recorder = RECORDER.get()?.as_ref().ok()?.as_ref()?;
+    Some(work(&mut recorder.lock().unwrap_or_else(PoisonError::into_inner)))
+}
+
+/// An event of this thread, which ends when this is dropped. It holds the frame around it.
+pub(crate) struct Within(Option<Frame>);
+
+#[inline(always)]
+pub(crate) fn enter(kind: Kind, name: &'static str, location: Option<Caller>) -> Option<Within> {
+    #[cold]
+    #[inline(never)]
+    fn begin(kind: Kind, name: &'static str, location: Option<Caller>) -> Option<Within> {
+        Within::begin(Site::new(kind, name, location))
+    }
+    if is_on() { begin(kind, name, location) } else { None }
+}
+
+/// For an algorithm, which on the host may be the first thing that a program does.
+pub(crate) fn enter_algorithm(name: &'static str, location: Caller) -> Result<Option<Within>> {
+    start(None)?;
+    let is_inner = is_on() && current().is_some_and(|it| it.kind == Kind::Algorithm);
+    Ok(if is_inner { None } else { enter(Kind::Algorithm, name, Some(location)) })
+}
+
+impl Within {
+    pub fn begin(mut site: Site) -> Option<Self> {
+        let (outer, track) = (FRAME.get(), TRACK.with(|it| *it));
+        site.location = outer.and_then(|it| it.site.location).or(site.location);
+        let open = with(|recorder| {
+            let slot = recorder.site(site);
+            recorder.open(slot, Event { track, ..Event::new(site.kind, now()) })
+        })?;
+        FRAME.set(Some(Frame { site, open, inner: 0 }));
+        Some(Self(outer))
+    }
+}
+
+impl Drop for Within {
+    #[inline(never)]
+    fn drop(&mut self) {
+        let Some(Frame { open, inner, .. }) = FRAME.get() else { return };
+        let end = now();
+        with(|recorder| recorder.close(open, end, inner));
+        FRAME.set(self.0.map(|outer| Frame { inner: outer.inner + (end - open.start), ..outer }));
+    }
+}
+
+/// The site of the event that this thread is in.
+pub(crate) fn current() -> Option<Site> {
+    FRAME.get().map(|it| it.site)
+}
+
+/// Tells whom the current call is about, which is known even if no message ever comes.
+pub(crate) fn address(peer: Option<u32>, tag: Option<u32>) {
+    let address = |it: &mut Event| (it.peer, it.tag) = (peer.unwrap_or(NONE), tag.unwrap_or(NONE));
+    with(|recorder| recorder.amend(FRAME.get().and_then(|it| it.open.slot), address));
+}
+
+/// Adds a message or a meeting, of elements of the type `name`, to the current call.
+pub(crate) fn mark(event: Event, name: &'static str) {
+    let (frame, track) = (FRAME.get(), TRACK.with(|it| *it));
+    with(|recorder| {
+        let site = recorder.site(Site::new(event.kind, name, None));
+        recorder.put(site, Event { track, ..event });
+        frame.inspect(|it| recorder.add_bytes(it.open, event.bytes));
+        if event.kind == Kind::Sent {
+            recorder.add_to_peer(event.peer, event.bytes);
+        }
+    });
+}
+
+/// Counts bytes that a collective takes to one rank.
+pub(crate) fn add_to_peer(peer: u32, bytes: u64) {
+    with(|recorder| recorder.add_to_peer(peer, bytes));
+}
+
+/// Begins an event that is in no thread's nest, such as a command on the stream of this `track`.
+pub(crate) fn open(site: Site, track: u16, start: u64, bytes: u64) -> Option<Open> {
+    with(|recorder| {
+        let slot = recorder.site(site);
+        let open = recorder.open(slot, Event { track, bytes, ..Event::new(site.kind, start) });
+        recorder.add_bytes(open, bytes);
+        open
+    })
+}
+
+pub(crate) fn close(open: Open, end: u64) {
+    with(|recorder| recorder.close(open, end, 0));
+}
+
+/// A phase of the program, from [`span`] until this is dropped.
+#[derive(Debug)]
+#[must_use = "a span ends when it is dropped: keep it with `let _phase = ...`"]
+pub struct Span(Option<Open>);
+
+/// Marks a phase in the trace, if the program is traced, until the result is dropped.
+///
+/// ```
+/// let _phase = hetero::span("assemble");
+/// ```
+///
+/// # Panics
+///
+/// If this is the program's first use of hetero, and `HETERO_TRACE` names a file that cannot be written.
+#[track_caller]
+pub fn span(name: impl AsRef<str>) -> Span {
+    if let Err(error) = start(None) {
+        panic!("{error}");
+    }
+    let (site, name) =
+        (Site::new(Kind::Span, "other spans", Some(Location::caller())), name.as_ref());
+    Span(with(|recorder| {
+        let slot = recorder.named_site(site, name);
+        recorder.open(slot, Event::new(Kind::Span, now()))
+    }))
+}
+
+impl Drop for Span {
+    fn drop(&mut self) {
+        self.0.inspect(|open| close(*open, now()));
+    }
+}
