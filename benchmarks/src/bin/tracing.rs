@@ -153,7 +153,11 @@ fn work(world: &Comm, task: &str) -> hetero::Result<()> {
             // SAFETY: one work-item uses one element.
             let mut launch = || unsafe { kernels.add(1, &mut x) };
             launch().and_then(|()| device.finish())?;
-            (0..CALLS).try_for_each(|_| counted(&mut launch).and_then(|()| device.finish()))
+            (0..CALLS).try_for_each(|_| {
+                // The driver's count is steady only if its threads are all asleep.
+                std::thread::sleep(Duration::from_millis(1));
+                counted(&mut launch).and_then(|()| device.finish())
+            })
         }
         // Two calls, a send and a receive.
         "events" => Ok(println!(

@@ -4,10 +4,20 @@ use std::fmt::{self, Display};
 use std::panic::Location;
 
 use super::Comm;
+use super::check::Watching;
 use crate::error::{Error, Rank, Result};
 
 pub(super) use crate::trace::Caller;
-use crate::trace::{self, Kind};
+use crate::trace::{self, Kind, Within};
+
+/// What a call waits for.
+pub(super) trait Awaited: Display {
+    /// Tells the trace the peer and the tag, if there are any.
+    fn trace(&self, _: &Comm) {}
+}
+
+impl Awaited for &str {}
+impl Awaited for fmt::Arguments<'_> {}
 
 /// A call as its errors name it.
 #[derive(Clone, Copy)]
@@ -32,22 +42,25 @@ impl<'a> Call<'a> {
     /// Runs `body`, and names the call in its error.
     #[inline(always)]
     pub fn run<R>(self, body: impl FnOnce() -> Result<R>) -> Result<R> {
-        self.run_as(Kind::Call, body)
-    }
-
-    #[inline(always)]
-    fn run_as<R>(self, kind: Kind, body: impl FnOnce() -> Result<R>) -> Result<R> {
-        let _traced = trace::enter(kind, self.name, Some(self.location));
+        let _traced = trace::enter(Kind::Call, self.name, Some(self.location));
         body().map_err(|error| self.name(error))
     }
 
     /// Runs a `body` that may block. In check mode, a long wait says what it is for.
     #[inline(always)]
-    pub fn wait<R>(self, awaited: impl Display, body: impl FnOnce() -> Result<R>) -> Result<R> {
+    pub fn wait<R>(self, awaited: impl Awaited, body: impl FnOnce() -> Result<R>) -> Result<R> {
+        let _observers = self.comm.session().is_observed.then(|| self.observe(awaited));
+        body().map_err(|error| self.name(error))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn observe(self, awaited: impl Awaited) -> (Option<Watching<'a>>, Option<Within>) {
         let watch = self.comm.session().watch.as_ref();
-        let _watching =
-            watch.map(|it| it.start(&format_args!("{}: {self}", self.rank()), &awaited));
-        self.run_as(Kind::Wait, body)
+        let watching = watch.map(|it| it.start(&format_args!("{}: {self}", self.rank()), &awaited));
+        let traced = trace::enter(Kind::Wait, self.name, Some(self.location));
+        awaited.trace(self.comm);
+        (watching, traced)
     }
 
     #[cold]

@@ -43,6 +43,8 @@ pub(super) struct Session {
     pub tags: Tags,
     /// Present in check mode.
     pub watch: Option<Watch>,
+    /// Whether there is a watch or a trace.
+    pub is_observed: bool,
     pub pool: Pool,
     pub letters: Letters,
     pub fence: Fence,
@@ -81,6 +83,7 @@ impl Session {
                 && environment::takes_cuda_memory(),
             tags: Tags::below(environment::max_tag()?),
             watch: (check == Some(true)).then(Watch::spawn),
+            is_observed: check == Some(true) || crate::trace::is_on(),
             pool: Pool::default(),
             letters: Letters::default(),
             fence: Fence::new()?,

@@ -37,15 +37,9 @@ impl Channel {
         self.identity.as_deref().filter(|_| trace::IS_BUILT_IN)
     }
 
-    #[inline(always)]
     pub fn trace_address(&self, rank: Option<usize>, tag: Option<u32>) {
-        #[cold]
-        #[inline(never)]
-        fn record(identity: &Identity, rank: Option<usize>, tag: Option<u32>) {
-            trace::address(rank.map(|it| identity.world_ranks[it]), tag);
-        }
         if let Some(identity) = self.traced() {
-            record(identity, rank, tag);
+            trace::address(rank.and_then(|it| identity.world_ranks.get(it).copied()), tag);
         }
     }
 

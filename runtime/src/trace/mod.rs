@@ -8,9 +8,8 @@ mod recorder;
 use std::cell::Cell;
 use std::panic::Location;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
-use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
-use std::time::Instant;
+use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::error::{Result, error};
 use crate::host::placement;
@@ -24,6 +23,8 @@ pub(crate) type Caller = &'static Location<'static>;
 /// False only where the cost of asking is measured.
 pub(crate) const IS_BUILT_IN: bool = option_env!("HETERO_BUILD_WITHOUT_TRACING").is_none();
 static IS_ON: AtomicBool = AtomicBool::new(false);
+/// Just before the recorder was made.
+static ORIGIN: AtomicU64 = AtomicU64::new(0);
 static RECORDER: OnceLock<Result<Option<Mutex<Recorder>>>> = OnceLock::new();
 
 /// A place in the program, and what it does there.
@@ -73,6 +74,7 @@ pub(crate) fn start(place: Option<(usize, usize)>) -> Result<()> {
             return Ok(None);
         };
         let (rank, ranks) = place.or_else(placement::rank_and_size).unwrap_or((0, 1));
+        ORIGIN.store(now() - 1, Relaxed);
         let recorder = Recorder::create(Path::new(&path), rank as u64, ranks as u64)?;
         // SAFETY: the function touches only statics that are never destroyed.
         unsafe { libc::atexit(at_exit) };
@@ -90,14 +92,16 @@ pub(crate) fn is_on() -> bool {
     IS_BUILT_IN && IS_ON.load(Relaxed)
 }
 
+/// `Instant` takes half as long again.
 #[inline]
 pub(crate) fn now() -> u64 {
-    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    let time = START.elapsed();
-    time.as_secs() * 1_000_000_000 + u64::from(time.subsec_nanos()) + 1
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes one `timespec`.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64 - ORIGIN.load(Relaxed)
 }
 
-#[inline]
+#[inline(always)]
 fn with<R>(work: impl FnOnce(&mut Recorder) -> R) -> Option<R> {
     let recorder = RECORDER.get()?.as_ref().ok()?.as_ref()?;
     Some(work(&mut recorder.lock().unwrap_or_else(PoisonError::into_inner)))
@@ -124,6 +128,7 @@ pub(crate) fn enter_algorithm(name: &'static str, location: Caller) -> Result<Op
 }
 
 impl Within {
+    #[inline(always)]
     pub fn begin(mut site: Site) -> Option<Self> {
         let (outer, track) = (FRAME.get(), TRACK.with(|it| *it));
         site.location = outer.and_then(|it| it.site.location).or(site.location);

@@ -24,7 +24,7 @@ pub struct Recorder {
     pub part: Part,
     limit: u64,
     /// The slots of totals: by the addresses of a site's parts, by a span's name, and by peer.
-    sites: HashMap<[u64; 3], u32, BuildHasherDefault<Multiplier>>,
+    sites: HashMap<(u64, u64, u64), u32, BuildHasherDefault<Multiplier>>,
     spans: HashMap<usize, HashMap<String, u32>>,
     names: usize,
     peers: HashMap<u64, u32, BuildHasherDefault<Multiplier>>,
@@ -65,11 +65,11 @@ impl Recorder {
         Ok(Self { part, limit, sites, spans, names, peers })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn site(&mut self, Site { kind, name, detail, location }: Site) -> Option<u32> {
         let word = |text: &str| text.as_ptr().addr() as u64 ^ (text.len() as u64) << 48;
         let place = location.map_or(0, |it| std::ptr::from_ref(it).addr() as u64);
-        let key = [word(name), word(detail), place ^ (kind as u64) << 56];
+        let key = (word(name), word(detail), place ^ (kind as u64) << 56);
         self.sites.get(&key).copied().or_else(|| {
             let slot = self.add_site(Site { kind, name, detail, location }, name)?;
             Some(*self.sites.entry(key).or_insert(slot))
@@ -177,13 +177,13 @@ impl Recorder {
 struct Multiplier(u64);
 
 impl Hasher for Multiplier {
-    #[inline]
     fn write(&mut self, bytes: &[u8]) {
-        for word in bytes.as_chunks().0 {
-            self.0 = (self.0 ^ u64::from_ne_bytes(*word))
-                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-                .rotate_left(26);
-        }
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        self.0 = (self.0 ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26);
     }
 
     #[inline]

@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::error::{Result, ensure};
 use crate::mpi::Comm;
+use crate::mpi::call::Awaited;
 use crate::mpi::sys::message::Envelope;
 use crate::mpi::wire::dispatch::Destination;
 
@@ -107,8 +108,22 @@ impl Source {
             Who::Rank(rank) => Some(comm.check_rank(rank)?),
             Who::Any => None,
         };
-        comm.channel.trace_address(rank, tag);
         Ok(Some(Envelope { comm: comm.channel.live(), rank, tag }))
+    }
+}
+
+impl Awaited for Source {
+    fn trace(&self, comm: &Comm) {
+        if let Self(Peer(who @ (Who::Rank(_) | Who::Any)), Tag(tag)) = *self {
+            comm.channel
+                .trace_address(if let Who::Rank(rank) = who { Some(rank) } else { None }, tag);
+        }
+    }
+}
+
+impl Awaited for To {
+    fn trace(&self, comm: &Comm) {
+        Source(self.0, self.1.into()).trace(comm);
     }
 }
 

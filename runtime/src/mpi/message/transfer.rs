@@ -8,6 +8,7 @@ use super::address::{Source, To};
 use super::reading::check_hope;
 use crate::Datatype;
 use crate::error::{Result, ensure};
+use crate::mpi::call::Awaited;
 use crate::mpi::guard::ending::fail;
 use crate::mpi::sys::Region;
 use crate::mpi::sys::environment::Transport;
@@ -57,6 +58,7 @@ struct Receiver {
 
 impl<'comm, T: Datatype> Transfer<'comm, T> {
     pub fn new(comm: &'comm Comm, mut buffer: Vec<T>, address: Address) -> Result<Self> {
+        address.trace(comm);
         let side = match address {
             Address::To(to) => to.on(comm)?.map(|to| {
                 let dispatch = Dispatch::prepared::<T>(&comm.channel, to.wire, buffer.len())?;
@@ -255,6 +257,15 @@ impl<T: Datatype> Drop for Transfer<'_, T> {
             }
             Side::Receive(it) => it.receipt.withdraw(channel, (buffer, it.staging.take())),
             _ => {}
+        }
+    }
+}
+
+impl Awaited for Address {
+    fn trace(&self, comm: &Comm) {
+        match self {
+            Self::To(to) => to.trace(comm),
+            Self::From(from) => from.trace(comm),
         }
     }
 }
