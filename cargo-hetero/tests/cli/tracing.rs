@@ -144,7 +144,7 @@ fn a_slow_kernel_is_named_with_the_devices_time() {
             .filter(|it| it["cat"] == "kernel" && it["pid"] == 1)
             .next_back();
         assert!(end(on_device.unwrap()) <= end(longest("finish")) + 1.0);
-        assert_eq!(job.named("work")[0]["cat"], "compile");
+        assert_eq!(job.named("load")[0]["cat"], "compile");
     }
 }
 

@@ -62,6 +62,7 @@ pub fn run<R: Outcome>(main: impl FnOnce(&Comm) -> R) {
         Ok(Some(error)) => fail(session, &error, 1),
         Err(panic) => fail(session, &format!("panicked: {}", panic_message(&*panic)), PANICKED),
     }
+    trace::end();
     // SAFETY: every handle borrows `world`, and `main` could not keep the borrow.
     if let Err(error) = unsafe { environment::finalize() } {
         fail(session, &error.to_string(), 1);

@@ -24,7 +24,7 @@ pub struct Header {
     pub ranks: u64,
     /// The time of day at which that clock started.
     pub epoch: u64,
-    /// When the process exited, or 0.
+    /// When the program ended, or 0.
     pub ended: u64,
     /// When the timeline was cut, or 0.
     pub cut: u64,

@@ -63,12 +63,6 @@ thread_local! {
 
 /// Reads the variable, once. MPI gives the `place` of this rank and the number of ranks.
 pub(crate) fn start(place: Option<(usize, usize)>) -> Result<()> {
-    extern "C" fn at_exit() {
-        with(|recorder| {
-            recorder.part.header.ended = now();
-            recorder.part.write_header();
-        });
-    }
     let create = || {
         let Some(path) = std::env::var_os("HETERO_TRACE").filter(|it| !it.is_empty()) else {
             return Ok(None);
@@ -77,7 +71,7 @@ pub(crate) fn start(place: Option<(usize, usize)>) -> Result<()> {
         ORIGIN.store(now() - 1, Relaxed);
         let recorder = Recorder::create(Path::new(&path), rank as u64, ranks as u64)?;
         // SAFETY: the function touches only statics that are never destroyed.
-        unsafe { libc::atexit(at_exit) };
+        unsafe { libc::atexit(end) };
         IS_ON.store(true, Relaxed);
         Ok(Some(Mutex::new(recorder)))
     };
@@ -85,6 +79,14 @@ pub(crate) fn start(place: Option<(usize, usize)>) -> Result<()> {
     let renumbered =
         place.and_then(|(rank, ranks)| with(|it| it.part.renumber(rank as u64, ranks as u64)));
     renumbered.unwrap_or(Ok(())).map_err(|cause| error!(System, "HETERO_TRACE: {cause}"))
+}
+
+/// Notes that the program has ended by itself. What a library then takes to shut down does not count.
+pub(crate) extern "C" fn end() {
+    with(|Recorder { part, .. }| {
+        part.header.ended = if part.header.ended > 0 { part.header.ended } else { now() };
+        part.write_header();
+    });
 }
 
 #[inline(always)]

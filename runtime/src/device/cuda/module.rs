@@ -54,7 +54,7 @@ impl Module {
         source: &'static Source,
         options: BuildOptions,
     ) -> Result<Self> {
-        let _traced = trace::enter(Kind::Compile, source.name, Some(Location::caller()));
+        let _traced = trace::enter(Kind::Compile, "load", Some(Location::caller()));
         Self::build(device, source, options)
             .map_err(|error| error.context(format_args!("loading `{}`", source.name)))
     }

@@ -12,7 +12,7 @@ use crate::datatype::Sealed;
 use crate::mpi::call::{Call, Caller};
 use crate::mpi::wire::receipt::NO_PLACE;
 use crate::mpi::{Comm, Pending};
-use crate::{Datatype, Result};
+use crate::{Datatype, Result, trace};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Look {
@@ -241,13 +241,17 @@ pub struct AllStarted<List, Item>(List, PhantomData<fn() -> Item>);
 #[track_caller]
 pub fn start_all<List: ToStart<Item>, Item>(mut requests: List) -> Result<AllStarted<List, Item>> {
     let location = Location::caller();
+    let _traced = trace::enter(trace::Kind::Call, "start_all", Some(location));
     let named = |it: &dyn Restart, outcome: Result<()>| {
-        Call::at(it.comm(), "start_all", location).run(|| outcome)
+        outcome.or_else(|error| Call::at(it.comm(), "start_all", location).run(|| Err(error)))
     };
     (0..)
         .map_while(|at| requests.with(at, |it| named(it, it.check_idle())))
         .collect::<Result<()>>()?;
-    let start = |it: &mut dyn Restart| it.restart().or_else(|error| named(it, Err(error)));
+    let start = |it: &mut dyn Restart| {
+        let outcome = it.restart();
+        named(it, outcome)
+    };
     (0..).map_while(|at| requests.with(at, start)).collect::<Result<()>>()?;
     Ok(AllStarted(requests, PhantomData))
 }

@@ -56,7 +56,7 @@ impl Module {
         source: &'static Source,
         options: BuildOptions,
     ) -> Result<Self> {
-        let _traced = trace::enter(Kind::Compile, source.name, Some(Location::caller()));
+        let _traced = trace::enter(Kind::Compile, "load", Some(Location::caller()));
         Self::build(device, source, options)
             .map_err(|error| error.context(format_args!("loading `{}`", source.name)))
     }
@@ -158,7 +158,7 @@ impl Module {
 
     #[cold]
     fn kernel_with_offsets(&self, index: usize, plain: &Kernel) -> Result<Kernel> {
-        let _traced = trace::enter(Kind::Compile, self.source.name, None);
+        let _traced = trace::enter(Kind::Compile, "compile", None);
         let Program { form, binary, with_offsets, .. } = &*self.program;
         let present = (0..self.kernels.len()).filter(|&index| self.kernels[index].is_some());
         let binary = match form.is_whole() {
