@@ -160,10 +160,10 @@ fn work(world: &Comm, task: &str) -> hetero::Result<()> {
             })
         }
         // Two calls, a send and a receive.
-        "events" => Ok(println!(
-            "{}",
-            seconds(|| (0..EVENTS / 4).for_each(|_| message().expect("a message")))
-        )),
+        "events" => {
+            println!("{}", seconds(|| (0..EVENTS / 4).for_each(|_| message().expect("a message"))));
+            Ok(())
+        }
         // Only the calls count as events here. Each has a message too.
         _ => {
             let (next, before) = ((rank + 1) % ranks, (rank + ranks - 1) % ranks);

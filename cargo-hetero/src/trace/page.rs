@@ -115,7 +115,7 @@ fn timeline(page: &mut String, events: &[Slice]) -> fmt::Result {
             match crowds.last_mut().filter(|it| end - it.first.ts < grain) {
                 Some(crowd) => {
                     (crowd.end, crowd.busy, crowd.count) =
-                        (end, crowd.busy + slice.dur, crowd.count + 1)
+                        (end, crowd.busy + slice.dur, crowd.count + 1);
                 }
                 None => crowds.push(Crowd { first: slice, end, busy: slice.dur, count: 1 }),
             }
@@ -137,7 +137,7 @@ fn timeline(page: &mut String, events: &[Slice]) -> fmt::Result {
                 "<rect class=\"{class}\" {place} opacity=\"{opacity:.2}\"><title>{name}{more}: {}\n{line}</title></rect>",
                 duration(busy / 1e6)
             )?;
-            if width > 1.0 {
+            if width > 0.6 * first.name.len() as f64 {
                 write!(tracks, "<svg {place}><text x=\"3\" y=\"12\">{name}</text></svg>")?;
             }
         }

@@ -95,6 +95,12 @@ fn a_wait_for_several_requests_is_laid_on_their_senders() {
 }
 
 #[test]
+fn rounds_that_start_together_have_arrows() {
+    let job = planted(Probe::get(), 2, "rounds");
+    assert_eq!((job.named("start_all").len(), job.named("message").len()), (2 * 3, 2 * 6));
+}
+
+#[test]
 fn a_slow_rank_is_named_and_names_stay_text() {
     for probe in Probe::all() {
         let job = planted(probe, 3, "rank");
@@ -138,11 +144,8 @@ fn a_slow_kernel_is_named_with_the_devices_time() {
             job.named(name).into_iter().max_by_key(|it| it["dur"].as_f64().unwrap() as u64).unwrap()
         };
         let end = |it: &Value| it["ts"].as_f64().unwrap() + it["dur"].as_f64().unwrap();
-        let on_device = job
-            .named("slow")
-            .into_iter()
-            .filter(|it| it["cat"] == "kernel" && it["pid"] == 1)
-            .next_back();
+        let on_device =
+            job.named("slow").into_iter().rfind(|it| it["cat"] == "kernel" && it["pid"] == 1);
         assert!(end(on_device.unwrap()) <= end(longest("finish")) + 1.0);
         assert_eq!(job.named("load")[0]["cat"], "compile");
     }

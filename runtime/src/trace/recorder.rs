@@ -159,7 +159,7 @@ impl Recorder {
             Some(*self.peers.entry(peer.into()).or_insert(slot))
         });
         self.add(slot, |totals| {
-            (totals.count, totals.bytes) = (totals.count + 1, totals.bytes + bytes)
+            (totals.count, totals.bytes) = (totals.count + 1, totals.bytes + bytes);
         });
     }
 

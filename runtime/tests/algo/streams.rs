@@ -73,7 +73,10 @@ fn random_calls_on_three_streams_give_what_they_give_in_order() -> Result<()> {
                 6 => pinned[on].upload(to).map(|()| target.clone_from(&staged[on]))?,
                 7 => to.on_mut(stream)?.set(step, value).map(|()| target[step] = value)?,
                 8 if value % 2 == 0 => {
-                    to.on_mut(stream)?.with_slice_mut(|it| Ok(it.reverse()))?;
+                    to.on_mut(stream)?.with_slice_mut(|it| {
+                        it.reverse();
+                        Ok(())
+                    })?;
                     target.reverse();
                 }
                 8 => assert!(

@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use hetero::mpi::wait_all;
+use hetero::mpi::{start_all, wait_all};
 use hetero::ops::Sum;
 use hetero::{Comm, Device, DeviceVec};
 
@@ -39,6 +39,11 @@ pub fn plant(world: &Comm, delay: &str) -> hetero::Result<f64> {
                 world.send(&[1_u8; 10], other, 0)?;
             }
             lost = seconds(|| wait_all(all).map(drop))?; // requests
+        }
+        "rounds" => {
+            let mut inbox = world.recv_init(vec![0_u8; 10], 1 - rank, 0)?;
+            let mut outbox = world.send_init(vec![1_u8; 10], 1 - rank, 0)?;
+            (0..3).try_for_each(|_| start_all((&mut inbox, &mut outbox))?.wait())?;
         }
         "rank" => {
             for _ in 0..3 {
