@@ -115,7 +115,8 @@ fn an_inconsistent_comparator_loses_nothing() {
 fn two_devices_do_not_mix() -> hetero::Result<()> {
     let here = DeviceVec::from_elem(&DEVICE, 1, 3)?;
     let mut there = DeviceVec::from_elem(&Device::new()?, 1, 3)?;
-    for error in [algo::copy(&here, &mut there).err(), algo::mismatch(&here, &there).err()] {
+    let doubled = algo::transform(&here, &mut there, op!(|x: i32| 2 * x));
+    for error in [doubled.err(), algo::mismatch(&here, &there).err()] {
         assert!(error.unwrap().to_string().contains("another `Device`"));
     }
     Ok(())
