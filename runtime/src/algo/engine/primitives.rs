@@ -11,7 +11,7 @@ use super::{in_warps, on_device, on_host};
 use crate::algo::input::{At, Domain};
 use crate::algo::output::Sink;
 use crate::ops::{Function, Sum};
-use crate::{Datatype, Result, op};
+use crate::{Datatype, DeviceSlice, Result, op};
 
 impl Domain {
     /// Calls `store(i, load(i))` for each index.
@@ -20,7 +20,7 @@ impl Domain {
         load: impl At<T>,
         store: impl Function<(usize, T)>,
     ) -> Result<()> {
-        self.map_by(GRAIN, load, store)
+        self.map_by(GRAIN, load, store, None)
     }
 
     /// Like `map`, for an output that `load` does not read.
@@ -29,17 +29,7 @@ impl Domain {
         load: impl At<T>,
         output: impl Sink<'a, T>,
     ) -> Result<()> {
-        match (&self.device, output.cells().and_then(|it| it.device)) {
-            (Some(device), target) if self.len > 0 => on_device::map::<_, (usize, T), _>(
-                device,
-                self.len,
-                None,
-                numbered(load),
-                output,
-                target,
-            ),
-            _ => self.map(load, output),
-        }
+        self.map_by(GRAIN, load, output, output.cells().and_then(|it| it.device))
     }
 
     /// Like `map`, for stores that may collide. The host does them in order.
@@ -48,12 +38,12 @@ impl Domain {
         load: impl At<T>,
         store: impl Function<(usize, T)>,
     ) -> Result<()> {
-        self.map_by(self.len, load, store)
+        self.map_by(self.len, load, store, None)
     }
 
     /// Calls `work(i)` for each index, each of which stands for many elements.
     pub fn walk(&self, work: impl At<()>) -> Result<()> {
-        self.map_by(1, op!(|_: usize| ()), op!(|i: usize, _: ()| work.call(i)))
+        self.map_by(1, op!(|_: usize| ()), op!(|i: usize, _: ()| work.call(i)), None)
     }
 
     fn map_by<T: Datatype>(
@@ -61,6 +51,7 @@ impl Domain {
         grain: usize,
         load: impl At<T>,
         store: impl Function<(usize, T)>,
+        target: Option<DeviceSlice<T>>,
     ) -> Result<()> {
         let load = numbered(load);
         let walk = |mut range: Range<usize>| {
@@ -69,7 +60,7 @@ impl Domain {
         };
         match &self.device {
             _ if self.len == 0 => Ok(()),
-            Some(device) => on_device::map(device, self.len, None, load, store, None),
+            Some(device) => on_device::map(device, self.len, None, load, store, target),
             // SAFETY: the rule of this module.
             None => Ok(unsafe { on_host::map(self.len, grain, walk) }?),
         }
