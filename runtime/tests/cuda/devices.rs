@@ -125,7 +125,9 @@ mod beside_opencl {
             assert!(panic_of(|| opencl::as_raw(&on_card)).contains(to_opencl[0]));
             assert!(panic_of(|| opencl::queue(&card)).contains(to_opencl[0]));
             assert!(panic_of(|| cuda::as_raw(&on_cpu)).contains("needs a device of CUDA"));
-            assert!(algo::copy(&on_cpu, &mut on_card).is_err());
+            assert!(algo::mismatch(&on_cpu, &on_card).is_err());
+            algo::copy(&on_cpu, &mut on_card)?;
+            assert_eq!(on_card.to_vec()?, [1, 1]);
             Ok(())
         });
     }
