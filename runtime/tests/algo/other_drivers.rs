@@ -70,6 +70,9 @@ fn another_compiler_gives_the_same_results() {
                 "tables::",
                 "of_no_size",
                 "primitives::words",
+                // OpenCL does not promise overlap, and on a busy machine this driver may give none.
+                "--skip",
+                "a_copy_ends_while",
             ],
         );
     }

@@ -49,7 +49,7 @@ fn each_kind_of_wrong_import_is_seen() {
         ("device::new", "use opencl3::types;", "goes round the switch"),
         ("device::opencl::new", "use super::super::cuda::Queue;", "goes round the switch"),
         ("ops::new", "use crate::*;", "no layer has"),
-        ("trace", "", "no layer has `trace`"),
+        ("unlisted", "", "no layer has `unlisted`"),
     ] {
         let faults = faults(&[(module, source)]);
         assert!(faults.iter().any(|it| it.contains(fault)), "{source}: {faults:?}");
