@@ -77,7 +77,8 @@ impl Letter {
     ///
     /// # Safety
     ///
-    /// The letter must have passed its check for the room at `values`, and must be valid.
+    /// The letter must have passed its check for the room at `values`, and must be valid. No
+    /// element from `done` on may have been spent.
     #[inline(always)]
     pub unsafe fn unpack<T: Datatype>(&mut self, values: *mut T, done: usize) -> usize {
         let (start, size) = (self.start(), packed_size::<T>());
@@ -86,7 +87,7 @@ impl Letter {
             let _traced = (len * size > SHORT).then(|| trace::enter(Kind::Packing, "unpack", None));
             // SAFETY: these bytes have landed, and the caller has the room for them.
             unsafe {
-                let wire = slice::from_raw_parts(start.add(done * size), len * size);
+                let wire = slice::from_raw_parts(start.add(done * size - self.spent), len * size);
                 let values = values.add(done).cast::<MaybeUninit<T>>();
                 pack::unpack_valid(wire, slice::from_raw_parts_mut(values, len));
             }

@@ -21,8 +21,10 @@ pub struct Letter {
     /// Where a short message lands.
     pub area: Vec<u8>,
     home: Home,
-    /// How many of its bytes are in its home.
+    /// How many of its bytes have come.
     pub(super) landed: usize,
+    /// How many of those have been used up. The others are at the start of its home.
+    pub(super) spent: usize,
     /// The number of its next piece, among all that its sender sends here.
     next_piece: u64,
     piece: Piece,
@@ -174,7 +176,18 @@ impl Letter {
             request.wait();
             (self.landed, self.piece) = (self.landed + *bytes, Piece::None);
         }
-        self.home = Home::None;
+        (self.home, self.spent) = (Home::None, 0);
+    }
+
+    /// Lets the next piece land on those before it, which are in the cache, if all of them are
+    /// among the `used` bytes. The letter can then go to no other receive.
+    #[inline(always)]
+    pub fn spend(&mut self, used: usize) {
+        if used == self.landed
+            && matches!((&self.home, &self.piece), (Home::Staged(_), Piece::None))
+        {
+            self.spent = used;
+        }
     }
 
     /// Gives up the part of its area that it does not use.
@@ -206,7 +219,7 @@ impl Letter {
         if let Some(piece @ Matched { bytes, .. }) = matched {
             let fits = bytes <= total - self.landed;
             ensure!(fits, Mismatch, "a part of rank {source}'s message with tag {tag} is missing");
-            let start = self.start().wrapping_add(self.landed);
+            let start = self.start().wrapping_add(self.landed - self.spent);
             // SAFETY: the piece fits the rest of the home, which is kept.
             self.piece = Piece::Landing(unsafe { piece.receive(start)? }, bytes);
             self.next_piece += 1;
