@@ -64,7 +64,7 @@ impl<'a> Call<'a> {
     }
 
     #[cold]
-    fn name(self, error: Error) -> Error {
+    pub fn name(self, error: Error) -> Error {
         error.context(self).on_rank(self.rank())
     }
 

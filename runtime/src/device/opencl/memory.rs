@@ -55,16 +55,15 @@ impl Queue {
     /// # Safety
     ///
     /// `from` must be readable for the length of the range.
-    pub unsafe fn write(
-        &self,
-        Range { buffer, offset, len }: Range,
-        from: *const u8,
-    ) -> Result<()> {
-        let write = |from: *const u8, wait| {
-            enqueue!(self, clEnqueueWriteBuffer(buffer.0, wait, offset, len, from.cast()))
-        };
+    pub unsafe fn write(&self, range: Range, from: *const u8) -> Result<()> {
+        let Range { buffer, offset, len } = range;
         if len > SHORT_WRITE {
-            return self.blocking(|| write(from, cl::CL_TRUE));
+            return self.blocking(|| {
+                enqueue!(
+                    self,
+                    clEnqueueWriteBuffer(buffer.0, cl::CL_TRUE, offset, len, from.cast())
+                )
+            });
         }
         let mut copies = lock(&self.copies);
         if copies.used + len > ROOM_FOR_COPIES {
@@ -75,8 +74,10 @@ impl Queue {
         let copy = copies.room.as_mut_ptr().wrapping_add(copies.used);
         copies.used += len.next_multiple_of(ALIGNMENT_OF_COPIES);
         // SAFETY: no other write uses these bytes, and the queue waits before it frees them.
-        unsafe { copy.copy_from_nonoverlapping(from, len) };
-        write(copy, cl::CL_FALSE)
+        unsafe {
+            copy.copy_from_nonoverlapping(from, len);
+            self.start_write(range, copy)
+        }
     }
 
     /// # Safety

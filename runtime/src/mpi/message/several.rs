@@ -243,7 +243,7 @@ pub fn start_all<List: ToStart<Item>, Item>(mut requests: List) -> Result<AllSta
     let location = Location::caller();
     let _traced = trace::enter(trace::Kind::Call, "start_all", Some(location));
     let named = |it: &dyn Restart, outcome: Result<()>| {
-        outcome.or_else(|error| Call::at(it.comm(), "start_all", location).run(|| Err(error)))
+        outcome.map_err(|error| Call::at(it.comm(), "start_all", location).name(error))
     };
     (0..)
         .map_while(|at| requests.with(at, |it| named(it, it.check_idle())))
