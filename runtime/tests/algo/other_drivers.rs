@@ -29,6 +29,14 @@ fn the_gpu_shape_works_with_groups_of_one() {
 }
 
 #[test]
+fn the_gpu_shape_works_with_sub_groups() {
+    if let Some(mut variables) = drivers::intel("auto") {
+        variables.push(gpu_shape());
+        drivers::rerun(variables, &["primitives::", "floats::", "--skip", "host"]);
+    }
+}
+
+#[test]
 fn the_gpu_shape_has_no_race_or_bad_access() {
     if let Some(mut variables) = drivers::oclgrind() {
         // Small groups let short inputs span several tiles and parts.

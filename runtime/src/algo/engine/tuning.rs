@@ -140,7 +140,7 @@ impl Tuning {
             Primitive::Map => {
                 ((1 << items.ilog2()).min(UNROLLED / work.weight.max(1)).clamp(1, 4), 4096)
             }
-            Primitive::Distribute => (items, 4),
+            Primitive::Distribute => (9, 4),
             _ => (items, 8),
         };
         let parts = per_unit * device.info().compute_units;

@@ -23,6 +23,8 @@ pub(in crate::device) struct Candidate {
 #[derive(Clone, Debug)]
 pub(super) struct Features {
     pub driver: Driver,
+    /// That of the driver, if its version starts with one.
+    pub major_version: Option<u32>,
     pub is_cpu: bool,
     /// The newest `-cl-std` that the device takes.
     pub standard: &'static str,
@@ -127,6 +129,11 @@ impl Candidate {
         };
         let features = Features {
             driver,
+            major_version: device
+                .driver_version()?
+                .split('.')
+                .next()
+                .and_then(|it| it.parse().ok()),
             is_cpu: info.kind == DeviceKind::Cpu,
             standard,
             images: match device.image_support()? {

@@ -21,43 +21,63 @@ KERNEL(count) {
 }
 
 // A tile is sorted as entries, which hold a digit above an index, so that its stores coalesce.
-#define RUN 7
-#define TILE (GROUP * RUN)
+#define TILE (GROUP * ITEMS)
 #define DIGIT_OF(entry) ((entry) >> 16)
+
+// Work-items add up their counts in teams. OpenCL does not say which share a sub-group.
+#ifdef HAS_SUB_GROUPS
+#define TEAM get_max_sub_group_size()
+#define PLACE_IN_GROUP (get_sub_group_id() * TEAM + get_sub_group_local_id())
+#else
+#define TEAM 16
+#define PLACE_IN_GROUP get_local_id(0)
+#endif
+
+// The total of the earlier work-items' `sum`s. The totals of the `teams` must start as zeros.
+FUNCTION uint sum_before(local ushort *sums, local uint *teams, uint sum) {
+    uint id = PLACE_IN_GROUP, before = 0;
+#ifdef HAS_SUB_GROUPS
+    before = sub_group_scan_exclusive_add(sum);
+    if (id % TEAM == get_sub_group_size() - 1) teams[id / TEAM] = before + sum;
+    SYNC;
+#else
+    sums[id] = sum;
+    atomic_add(&teams[id / TEAM], sum);
+    SYNC;
+    for (uint other = id - id % TEAM; other < id; other++) before += sums[other];
+#endif
+    for (uint team = 0; team < id / TEAM; team++) before += teams[team];
+    return before;
+}
 
 // Sorts the entries by four bits. Each work-item counts a run of them in a column of its own, so
 // the running total of all counts, row by row, gives each entry its place.
-FUNCTION void sort_tile(local uint *entries, local ushort *counts, local ushort *sums, uint shift) {
-    uint id = get_local_id(0), own[RUN], ranks[RUN], sum = 0;
+FUNCTION void sort_tile(local uint *entries, local ushort *counts, local ushort *sums, local uint *teams, uint shift) {
+    uint id = PLACE_IN_GROUP, own[ITEMS], ranks[ITEMS], sum = 0;
     SYNC;
+    teams[id] = 0;
     for (uint row = 0; row < 16; row++) counts[row * GROUP + id] = 0;
-    for (uint k = 0; k < RUN; k++) {
-        own[k] = entries[id * RUN + k];
+    for (uint k = 0; k < ITEMS; k++) {
+        own[k] = entries[id * ITEMS + k];
         ranks[k] = counts[(own[k] >> shift & 15) * GROUP + id]++;
     }
     SYNC;
     for (uint k = 0; k < 16; k++) sum += counts[id * 16 + k];
-    uint total = sums[id] = sum;
-    for (uint distance = 1; distance < GROUP; distance *= 2) {
-        SYNC;
-        if (id >= distance) total += sums[id - distance];
-        SYNC;
-        sums[id] = total;
-    }
-    for (uint k = 0, before = total - sum; k < 16; k++) {
+    for (uint k = 0, before = sum_before(sums, teams, sum); k < 16; k++) {
         uint count = counts[id * 16 + k];
         counts[id * 16 + k] = before;
         before += count;
     }
     SYNC;
-    for (uint k = 0; k < RUN; k++) entries[counts[(own[k] >> shift & 15) * GROUP + id] + ranks[k]] = own[k];
+    for (uint k = 0; k < ITEMS; k++) entries[counts[(own[k] >> shift & 15) * GROUP + id] + ranks[k]] = own[k];
 }
 
 KERNEL(distribute) {
     ENTER
-    SHARED uint entries[TILE];
-    SHARED ushort counts[16 * GROUP], sums[GROUP], firsts[DIGITS];
-    SHARED u64 next[DIGITS];
+    SHARED uint entries[TILE], teams[GROUP];
+    SHARED ushort counts[16 * GROUP], sums[GROUP];
+    // For each digit: where its next element goes, and how far that is from its place in the tile.
+    SHARED u64 next[DIGITS], shifts[DIGITS];
     uint id = get_local_id(0);
     EACH_DIGIT next[digit] = COUNT_OF(digit);
 
@@ -67,20 +87,18 @@ KERNEL(distribute) {
         // Entries past the end have the last digit, and so stay last.
         for (uint k = id; k < TILE; k += GROUP)
             entries[k] = (k < count ? DIGIT(PASS, LOAD(PASS, at + k)) : DIGITS - 1) << 16 | k;
-        sort_tile(entries, counts, sums, 16);
-        sort_tile(entries, counts, sums, 20);
-        SYNC;
-        for (uint k = id; k < count; k += GROUP)
-            if (!k || DIGIT_OF(entries[k - 1]) != DIGIT_OF(entries[k])) firsts[DIGIT_OF(entries[k])] = k;
+        sort_tile(entries, counts, sums, teams, 16);
+        sort_tile(entries, counts, sums, teams, 20);
         SYNC;
         for (uint k = id; k < count; k += GROUP) {
             uint digit = DIGIT_OF(entries[k]);
-            STORE(PASS, next[digit] + k - firsts[digit], LOAD(PASS, at + (entries[k] & 0xffff)));
+            if (!k || DIGIT_OF(entries[k - 1]) != digit) shifts[digit] = next[digit] - k;
         }
         SYNC;
         for (uint k = id; k < count; k += GROUP) {
             uint digit = DIGIT_OF(entries[k]);
-            if (k + 1 == count || DIGIT_OF(entries[k + 1]) != digit) next[digit] += k + 1 - firsts[digit];
+            STORE(PASS, shifts[digit] + k, LOAD(PASS, at + (entries[k] & 0xffff)));
+            if (k + 1 == count || DIGIT_OF(entries[k + 1]) != digit) next[digit] = shifts[digit] + k + 1;
         }
         SYNC;
     }

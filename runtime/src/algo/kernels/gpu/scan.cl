@@ -8,12 +8,33 @@ FUNCTION void scan_group(CONTEXT, local T *sums, T own, uint count) {
     uint id = get_local_id(0);
     SYNC;
     sums[id] = own;
+#ifdef HAS_SUB_GROUPS
+    SYNC;
+    // OpenCL does not say which work-items share a sub-group, so each takes a place by its lane.
+    uint lanes = get_max_sub_group_size(), lane = get_sub_group_local_id(), first = get_sub_group_id() * lanes, at = first + lane;
+    own = sums[at];
+    for (uint distance = 1; distance < lanes; distance *= 2) {
+        if (lane >= distance && at < count) own = COMBINE(PASS, sums[at - distance], own);
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        sums[at] = own;
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    SYNC;
+    if (first && at < count) {
+        T before = sums[lanes - 1];
+        for (uint last = 2 * lanes - 1; last < first; last += lanes) before = COMBINE(PASS, before, sums[last]);
+        own = COMBINE(PASS, before, own);
+    }
+    SYNC;
+    sums[at] = own;
+#else
     for (uint distance = 1; distance < GROUP; distance *= 2) {
         SYNC;
         if (id >= distance && id < count) own = COMBINE(PASS, sums[id - distance], own);
         SYNC;
         sums[id] = own;
     }
+#endif
     SYNC;
 }
 

@@ -31,7 +31,8 @@ KERNEL(count) {
 #else
 
 // For each digit, a tile posts its own count, and later that of all tiles up to it. The top two bits
-// tell which. They count on from pass to pass, so the board is cleared only once.
+// tell which. They count on from pass to pass, so the board is cleared only once. The first tile's
+// count includes the records with smaller digits.
 #define MARK_SHIFT (8 * sizeof(POST) - 2)
 #define MARK(stage) ((POST)((2 * ROUND + (stage)) % 4) << MARK_SHIFT)
 #define COUNT_IN(post) ((post) & ((POST)-1 >> 2))
@@ -83,9 +84,11 @@ template <bool IS_FULL> FUNCTION void distribute_tile(CONTEXT, uint tile, uint c
 
     // One work-item for each digit posts its count early, and finds where each warp's share starts.
     uint digit = threadIdx.x, own = 0, start = 0;
+    POST posted = 0;
     if (digit < DIGITS) {
         EACH(warp, WARPS) own += next[warp][digit];
-        POST_OF(tile) = MARK(OF_TILE) | own;
+        posted = tile ? own : STARTS[digit] + own;
+        POST_OF(tile) = MARK(OF_TILE) | COUNT_IN(posted);
         start = own;
         EACH(step, 5) {
             uint earlier = __shfl_up_sync(ALL_LANES, start, 1 << step);
@@ -113,9 +116,9 @@ template <bool IS_FULL> FUNCTION void distribute_tile(CONTEXT, uint tile, uint c
         sorted[__shfl_sync(ALL_LANES, place, leader) + rank] = items[k];
     }
     if (digit < DIGITS) {
-        POST before = count_before(PASS, tile);
-        POST_OF(tile) = MARK(OF_ALL) | COUNT_IN(before + own);
-        shifts[digit] = STARTS[digit] + before - start;
+        POST end = count_before(PASS, tile) + posted;
+        POST_OF(tile) = MARK(OF_ALL) | COUNT_IN(end);
+        shifts[digit] = end - own - start;
     }
     __syncthreads();
     EACH(k, ITEMS) {

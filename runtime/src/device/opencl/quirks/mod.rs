@@ -120,7 +120,16 @@ pub fn check_images_in_buffers(device: &Device) -> Result<()> {
 pub fn before_ops(device: &Features) -> String {
     let mesa = concat!(include_str!("mesa_pointers.cl"), include_str!("mesa_structs.cl"));
     let own = if device.driver.is_rusticl() { mesa } else { "" };
-    [include_str!("before_ops.cl"), own].concat()
+    let built_ins = if skips_header(device) { include_str!("pocl_built_ins.cl") } else { "" };
+    let is_listed = |it: &String| it == "cl_khr_subgroups" || it == "cl_intel_subgroups";
+    let listed =
+        if device.extensions.iter().any(is_listed) { "#define LISTS_SUB_GROUPS\n" } else { "" };
+    [built_ins, listed, include_str!("before_ops.cl"), own].concat()
+}
+
+/// Only in the versions whose headers are known to allow it.
+fn skips_header(device: &Features) -> bool {
+    device.driver == Driver::PoclCpu && matches!(device.major_version, Some(3..=7))
 }
 
 /// What goes in front of a user's source.
@@ -175,6 +184,7 @@ pub fn options_for_ops(device: &Features) -> &'static str {
     match device.driver {
         // It cannot run all that its own optimiser or inliner makes of an op.
         Driver::Oclgrind => "-cl-opt-disable -DFUNCTION=static",
+        _ if skips_header(device) => "-D_OPENCL_H_",
         _ => "",
     }
 }
