@@ -8,7 +8,7 @@ use std::{fs, thread};
 
 use hetero_launch::supervise;
 
-use crate::support::{LIMIT, Probe, assert_says, read};
+use crate::support::{LIMIT, Line, Probe, assert_says, read};
 
 /// A zombie has ended, and only waits for a parent to ask.
 fn is_running(process: &str) -> bool {
@@ -43,7 +43,10 @@ fn a_time_limit_leaves_no_rank() {
 
 /// Starts two ranks that ignore signals, in a process group of their own, and returns their ids.
 fn start_hanging(probe: &Probe) -> (Child, [String; 2]) {
-    let mut command = probe.hetero("run --quiet -n 2 --timeout 100 hang").0;
+    start(probe.hetero("run --quiet -n 2 --timeout 100 hang"))
+}
+
+fn start(Line(mut command): Line) -> (Child, [String; 2]) {
     command.process_group(0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // SAFETY: the call is safe in a forked child. A background job inherits an ignored SIGINT.
     unsafe { command.pre_exec(|| Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL))) };
@@ -68,6 +71,26 @@ fn a_signal_leaves_no_rank() {
             Some(128 + signal)
         );
         assert!(!ranks.iter().any(|rank| is_running(rank)), "{ranks:?} after signal {signal}");
+    }
+}
+
+#[test]
+fn a_job_stopped_with_ctrl_c_leaves_its_trace() {
+    for probe in Probe::all() {
+        let folder = tempfile::tempdir().unwrap();
+        let trace = folder.path().join("job.json");
+        let (child, _) = start(
+            probe.hetero("run --quiet -n 2 --timeout 100 --trace").arg(&trace).words("-- hang"),
+        );
+        // SAFETY: it takes no pointers.
+        unsafe { libc::kill(-(child.id() as i32), libc::SIGINT) };
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(128 + libc::SIGINT));
+        assert_says(
+            &String::from_utf8_lossy(&output.stderr),
+            &["Rank 0 was stopped in its own code", "Rank 1 was stopped in its own code"],
+        );
+        assert_says(&read(trace), &["traceEvents"]);
     }
 }
 
