@@ -13,7 +13,7 @@ use hetero_launch::Job;
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 const ADDED_MILLISECONDS: Target = Target::AtMost(150.0);
-const BUILD_OVER_PEERS: Target = Target::AtMost(1.3);
+const BUILD_OVER_PEERS: Target = Target::AtMost(1.2);
 
 /// Without the `mpi` crate's default features, which would add a build of libffi to its time.
 const PEERS_MANIFEST: &str = r#"

@@ -79,10 +79,14 @@ double baseline_all_to_all(void *first, void *second, int count, Kind kind, int 
   return MPI_Wtime() - start;
 }
 
-double baseline_all_reduce(double *data, int count, int is_max, int trips) {
+double baseline_all_reduce(double *data, int count, int is_max, int checks, int trips) {
   double start = MPI_Wtime();
-  for (int trip = 0; trip < trips; trip++)
+  for (int trip = 0; trip < trips; trip++) {
+    int longest = count;
+    if (checks) MPI_Allreduce(MPI_IN_PLACE, &longest, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    if (longest != count) MPI_Abort(MPI_COMM_WORLD, 1);
     MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_DOUBLE, is_max ? MPI_MAX : MPI_SUM,
                   MPI_COMM_WORLD);
+  }
   return MPI_Wtime() - start;
 }

@@ -31,7 +31,13 @@ unsafe extern "C" {
         kind: Kind,
         trips: c_int,
     ) -> f64;
-    fn baseline_all_reduce(data: *mut f64, count: c_int, is_max: c_int, trips: c_int) -> f64;
+    fn baseline_all_reduce(
+        data: *mut f64,
+        count: c_int,
+        is_max: c_int,
+        checks: c_int,
+        trips: c_int,
+    ) -> f64;
 }
 
 /// C's view of `len` elements: by their datatype, or as raw bytes, padding and all.
@@ -59,8 +65,10 @@ pub fn all_to_all<T: Element>([first, second]: &mut [Vec<T>; 2], raw: bool, trip
     unsafe { baseline_all_to_all(first, second, count, kind, trips as c_int) }
 }
 
-pub fn all_reduce(data: &mut [f64], is_max: bool, trips: usize) -> f64 {
+pub fn all_reduce(data: &mut [f64], is_max: bool, checks: bool, trips: usize) -> f64 {
     let count = data.len() as c_int;
     // SAFETY: `data` has `count` doubles, on both ranks.
-    unsafe { baseline_all_reduce(data.as_mut_ptr(), count, is_max.into(), trips as c_int) }
+    unsafe {
+        baseline_all_reduce(data.as_mut_ptr(), count, is_max.into(), checks.into(), trips as c_int)
+    }
 }

@@ -8,18 +8,24 @@ mod patterns;
 
 use std::env;
 use std::error::Error;
+use std::ops::RangeInclusive;
 
 use elements::{Element, Labelled, Reading};
 use hetero::Comm;
 use hetero::mpi::{Wire, interop};
 use hetero::ops::{Max, Sum};
-use hetero_benchmarks::{Samples, Target, become_ranks};
+use hetero_benchmarks::{Plot, Samples, Target, become_ranks};
 use patterns::{Case, Times};
 
 const PADDED_LENS: [usize; 5] = [16, 1 << 8, 1 << 12, 1 << 16, 1 << 20];
 const PLAIN_LENS: [usize; 6] = [1, 16, 1 << 8, 1 << 12, 1 << 16, 1 << 20];
 const GAIN_OVER_MPI_CRATE: Target = Target::AtLeast(2.0);
 const COST_OVER_C: Target = Target::AtMost(1.1);
+const SHORTEST_PERSISTENT_OVER_C: Target = Target::AtMost(1.05);
+/// From 64 KiB.
+const COST_OVER_RAW: Target = Target::AtMost(1.3);
+/// The bytes of an all-reduce to which C may add one of a single value, as a check of its lengths.
+const CHECKED_IN_C: RangeInclusive<usize> = 256..=64 << 10;
 
 fn main() -> Result<(), Box<dyn Error>> {
     become_ranks(2)?;
@@ -34,19 +40,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     let gain = Target::AtLeast(if library.contains("Open MPI") { 2.0 } else { 3.0 });
     print(&world, library);
 
+    let mut plot = Plot::default();
     // SAFETY: MPI is running.
     unsafe { baseline::baseline_begin() };
     for (name, pattern) in patterns::<Labelled<Reading>>() {
-        padded_table(&world, name, pattern, gain);
+        padded_table(&world, &mut plot, name, pattern, gain);
     }
     for (name, pattern) in patterns::<f64>() {
-        plain_table(&world, name, pattern);
+        plain_table(&world, &mut plot, name, pattern);
     }
-    reduction_table(&world, "sum", |case| case.all_reduce(Sum, false));
-    reduction_table(&world, "max", |case| case.all_reduce(Max, true));
+    reduction_table(&world, &mut plot, "sum", |case| case.all_reduce(Sum, false));
+    reduction_table(&world, &mut plot, "max", |case| case.all_reduce(Max, true));
     // SAFETY: MPI is still running, and the baseline is not used again.
     unsafe { baseline::baseline_end() };
-    Ok(())
+    if world.rank() == 0 { plot.draw("messages.svg") } else { Ok(()) }
 }
 
 type Pattern = fn(&Comm, usize) -> Times;
@@ -59,18 +66,32 @@ fn patterns<T: Element>() -> [(&'static str, Pattern); 3] {
     ]
 }
 
-fn padded_table(world: &Comm, name: &str, pattern: Pattern, gain: Target) {
+fn padded_table(world: &Comm, plot: &mut Plot, name: &str, pattern: Pattern, gain: Target) {
     let title = format!("padded structs, {name}");
     if !is_chosen(&title) {
         return;
     }
-    print(world, &format!("\n{title}: C/hetero {gain}, crate/hetero {GAIN_OVER_MPI_CRATE}"));
+    print(
+        world,
+        &format!(
+            "\n{title}: C/hetero {gain}, crate/hetero {GAIN_OVER_MPI_CRATE}, hetero/raw {COST_OVER_RAW}"
+        ),
+    );
     print_row(
         world,
         ["count", "hetero us", "C us", "raw us", "C/hetero", "crate/hetero", "hetero/raw"],
     );
     for len in PADDED_LENS {
-        let Times { hetero, c_typed, c_raw, mpi_crate } = pattern(world, len);
+        let times = pattern(world, len);
+        times.add_to(plot, &title, len);
+        plot.add(&title, "C, raw bytes", len, times.c_raw.median());
+        let Times { hetero, c_typed, c_raw, mpi_crate } = times;
+        let over_raw = match hetero.over(&c_raw) {
+            ratio if len * size_of::<Labelled<Reading>>() < 64 << 10 => {
+                format!("{ratio:.2}{:7}", "")
+            }
+            ratio => COST_OVER_RAW.judge(ratio),
+        };
         let over_crate = mpi_crate.map(|it| GAIN_OVER_MPI_CRATE.judge(it.over(&hetero)));
         print_row(
             world,
@@ -81,13 +102,13 @@ fn padded_table(world: &Comm, name: &str, pattern: Pattern, gain: Target) {
                 micros(c_raw.median()),
                 gain.judge(c_typed.over(&hetero)),
                 over_crate.unwrap_or_default(),
-                format!("{:.2}", hetero.over(&c_raw)),
+                over_raw,
             ],
         );
     }
 }
 
-fn plain_table(world: &Comm, name: &str, pattern: Pattern) {
+fn plain_table(world: &Comm, plot: &mut Plot, name: &str, pattern: Pattern) {
     let title = format!("plain doubles, {name}");
     if !is_chosen(&title) {
         return;
@@ -95,31 +116,45 @@ fn plain_table(world: &Comm, name: &str, pattern: Pattern) {
     print(world, &format!("\n{title}: hetero/C {COST_OVER_C}"));
     print_row(world, ["count", "hetero us", "C us", "hetero/C", "hetero/crate"]);
     for len in PLAIN_LENS {
-        let Times { hetero, c_typed, mpi_crate, .. } = pattern(world, len);
+        let times = pattern(world, len);
+        times.add_to(plot, &title, len);
+        let Times { hetero, c_typed, mpi_crate, .. } = times;
+        let target =
+            if (name, len) == ("persistent", 1) { SHORTEST_PERSISTENT_OVER_C } else { COST_OVER_C };
         print_row(
             world,
             [
                 len.to_string(),
                 micros(hetero.median()),
                 micros(c_typed.median()),
-                COST_OVER_C.judge(hetero.over(&c_typed)),
+                target.judge(hetero.over(&c_typed)),
                 mpi_crate.map(|it| format!("{:.2}", hetero.over(&it))).unwrap_or_default(),
             ],
         );
     }
 }
 
-fn reduction_table(world: &Comm, name: &str, times: fn(Case) -> [Samples; 2]) {
+fn reduction_table(world: &Comm, plot: &mut Plot, name: &str, times: fn(Case) -> [Samples; 3]) {
     let title = format!("all-reduce, {name}");
     if !is_chosen(&title) {
         return;
     }
-    print(world, &format!("\n{title}"));
-    print_row(world, ["count", "hetero us", "C us", "hetero/C"]);
+    print(world, &format!("\n{title}: hetero/C {COST_OVER_C}"));
+    print_row(world, ["count", "hetero us", "C us", "hetero/C", "/checked C"]);
     for len in PLAIN_LENS {
-        let [hetero, c] = times(Case::new::<f64>(world, len));
-        let ratio = format!("{:.2}", hetero.over(&c));
-        print_row(world, [len.to_string(), micros(hetero.median()), micros(c.median()), ratio]);
+        let [hetero, c, checked] = times(Case::new::<f64>(world, len));
+        plot.add(&title, "hetero", len, hetero.median());
+        plot.add(&title, "C", len, c.median());
+        let (over_c, over_checked) = match hetero.over(&c) {
+            ratio if CHECKED_IN_C.contains(&(len * size_of::<f64>())) => {
+                (format!("{ratio:.2}{:7}", ""), COST_OVER_C.judge(hetero.over(&checked)))
+            }
+            ratio => (COST_OVER_C.judge(ratio), String::new()),
+        };
+        print_row(
+            world,
+            [len.to_string(), micros(hetero.median()), micros(c.median()), over_c, over_checked],
+        );
     }
 }
 

@@ -2,7 +2,7 @@
 
 use hetero::Comm;
 use hetero::ops::Reduction;
-use hetero_benchmarks::{Samples, seconds, side_by_side};
+use hetero_benchmarks::{Plot, Samples, seconds, side_by_side};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
 
@@ -16,6 +16,14 @@ pub struct Times {
     pub c_raw: Samples,
     /// The `mpi` crate has no persistent requests.
     pub mpi_crate: Option<Samples>,
+}
+
+impl Times {
+    pub fn add_to(&self, plot: &mut Plot, case: &str, len: usize) {
+        plot.add(case, "hetero", len, self.hetero.median());
+        plot.add(case, "C", len, self.c_typed.median());
+        self.mpi_crate.iter().for_each(|it| plot.add(case, "mpi crate", len, it.median()));
+    }
 }
 
 /// Two ranks, and messages of `len` elements.
@@ -128,11 +136,17 @@ impl<'a> Case<'a> {
         Times { hetero, c_typed, c_raw, mpi_crate: Some(mpi_crate) }
     }
 
-    /// hetero's times and C's. One element goes as a value, as a norm or a time step would.
-    pub fn all_reduce(self, op: impl Reduction<f64> + Copy, is_max: bool) -> [Samples; 2] {
+    /// The times of hetero, of C, and of C with a check of the lengths. One element goes as a value,
+    /// as a norm or a time step would.
+    pub fn all_reduce(self, op: impl Reduction<f64> + Copy, is_max: bool) -> [Samples; 3] {
         let Self { world, len, trips, rounds } = self;
         // Each sum doubles the numbers, so each round starts afresh.
-        let (start, mut ours, mut theirs) = (f64::sequence(len + 1).split_off(1), vec![], vec![]);
+        let (start, mut ours) = (f64::sequence(len + 1).split_off(1), vec![]);
+        let [mut theirs, mut checked] = [vec![], vec![]];
+        let in_c = |values: &mut Vec<f64>, checks| {
+            values.clone_from(&start);
+            self.time(|| baseline::all_reduce(values, is_max, checks, trips))
+        };
         let times = side_by_side(
             rounds,
             [
@@ -143,13 +157,11 @@ impl<'a> Case<'a> {
                         values => world.all_reduce_each(values, op).unwrap(),
                     })
                 },
-                &mut || {
-                    theirs.clone_from(&start);
-                    self.time(|| baseline::all_reduce(&mut theirs, is_max, trips))
-                },
+                &mut || in_c(&mut theirs, false),
+                &mut || in_c(&mut checked, true),
             ],
         );
-        assert!(ours == theirs);
+        assert!(ours == theirs && ours == checked);
         times
     }
 }

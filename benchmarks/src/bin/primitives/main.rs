@@ -1,34 +1,39 @@
 //! Algorithms on `u32`s beside Boost.Compute, Thrust and `rayon`, and their growth with size.
 //!
-//! Arguments choose among the cases and `growth`, and numbers give lengths as powers of two. A peer
-//! that does not build is left out.
+//! Arguments choose among the cases and `growth`, and numbers give lengths as powers of two,
+//! which make a plot if there are several. A peer that does not build is left out.
 
 mod cases;
 mod peer;
 
 use std::env;
+use std::error::Error;
 use std::thread::sleep;
 use std::time::Duration;
 
 use cases::{HEADLINE, OTHERS, OnDevice, OnHost};
 use hetero::{Device, DeviceKind, Result};
-use hetero_benchmarks::{Samples, Target, side_by_side};
+use hetero_benchmarks::{Plot, Samples, Target, side_by_side};
 use peer::{PEERS, Peer};
 
 /// Long enough for a peer's idle threads to stop spinning.
 const PAUSE: Duration = Duration::from_millis(10);
 
-fn main() -> Result<()> {
+fn main() -> Result<(), Box<dyn Error>> {
     let (powers, names): (Vec<_>, Vec<_>) =
         env::args().skip(1).partition(|it| it.parse::<u8>().is_ok_and(|power| power < 32));
     let chosen = |case: &&str| names.is_empty() || names.iter().any(|it| it == case);
     let device = Device::new()?;
     println!("on {device}");
     let cases = Vec::from_iter(HEADLINE.into_iter().chain(OTHERS).filter(chosen));
+    let mut plot = Plot::default();
     let usual = powers.is_empty().then_some(24);
     for power in powers.iter().flat_map(|it| it.parse()).chain(usual).filter(|_| !cases.is_empty())
     {
-        beside_peers(&device, &cases, power)?;
+        beside_peers(&device, &cases, power, &mut plot)?;
+    }
+    if powers.len() > 1 {
+        plot.draw("algorithms.svg")?;
     }
     if chosen(&"growth") && powers.is_empty() {
         growth(&device)?;
@@ -36,7 +41,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn beside_peers(device: &Device, cases: &[&str], power: u8) -> Result<()> {
+fn beside_peers(device: &Device, cases: &[&str], power: u8, plot: &mut Plot) -> Result<()> {
     let (len, is_cpu) = (1 << power, device.info().kind == DeviceKind::Cpu);
     let pause = || sleep(if is_cpu { PAUSE } else { Duration::ZERO });
     let wanted = PEERS.into_iter().filter(|(name, ..)| name.ends_with("CUDA") != is_cpu);
@@ -70,6 +75,8 @@ fn beside_peers(device: &Device, cases: &[&str], power: u8) -> Result<()> {
             }
         }
 
+        let names = ["hetero", "rayon"].into_iter().chain(peers.iter().map(|it| it.name));
+        names.zip(&times).for_each(|(name, samples)| plot.add(case, name, len, samples.median()));
         print!("{case:14}");
         for (column, samples) in times.iter().enumerate() {
             let text = format!("{:.3}", samples.median() * 1e3).replace("NaN", "-");
@@ -85,12 +92,20 @@ fn beside_peers(device: &Device, cases: &[&str], power: u8) -> Result<()> {
             Some(at) if !is_cpu => {
                 println!(" {}", Target::AtLeast(if at < 3 { 0.95 } else { 0.8 }).judge(gain));
             }
-            _ => println!(" {gain:.2}"),
+            _ if !is_cpu => println!(" {gain:.2}"),
+            _ if *case == "sort_by" => {
+                let target = Target::AtMost(0.9);
+                println!(
+                    " {gain:.2}; time over rayon's, {target}: {}",
+                    target.judge(times[0].over(&times[1]))
+                );
+            }
+            _ => println!(" {}", Target::AtLeast(1.0).judge(gain)),
         }
         gains.extend(HEADLINE.contains(case).then_some(gain));
     }
     if is_cpu && gains.len() == HEADLINE.len() {
-        let (mean, target) = (gains.iter().product::<f64>().powf(1.0 / 6.0), Target::AtLeast(1.3));
+        let (mean, target) = (gains.iter().product::<f64>().powf(1.0 / 6.0), Target::AtLeast(2.0));
         println!(
             "geometric mean of the first six on the best peer, {target}: {}",
             target.judge(mean)
