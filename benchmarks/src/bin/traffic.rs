@@ -3,6 +3,7 @@
 //! `scripts/with-cuda-emulator cargo run --release -p hetero-benchmarks --features cuda --bin traffic`
 
 use std::error::Error;
+use std::path::Path;
 use std::{env, fs};
 
 use hetero::ops::Sum;
@@ -10,7 +11,9 @@ use hetero::random::Random;
 use hetero::{Device, DeviceVec, algo, op};
 use hetero_benchmarks::Target;
 
-const LEN: usize = 1 << 20;
+const LEN: usize = 1 << 22;
+/// An input that has only a few thousand elements for each unit of the card.
+const SHORT: usize = 1 << 18;
 /// Besides the elements, groups tell each other their totals.
 const OVERHEAD: f64 = 1.1;
 
@@ -37,29 +40,46 @@ fn main() -> Result<(), Box<dyn Error>> {
         env::set_var("HETERO_CACHE", folder.path());
     }
     let device = Device::select("Emulated CUDA")?;
-    let input = DeviceVec::from_iter(&device, (0..LEN as u64).map(|it| Random::new(1, it).u32()))?;
+    let keys =
+        |len| DeviceVec::from_iter(&device, (0..len as u64).map(|it| Random::new(1, it).u32()));
+    let (long, short) = (keys(LEN)?, keys(SHORT)?);
 
-    println!("for 2^20 u32s, with a tenth more words allowed than the elements take");
+    println!("for 2^22 u32s on 132 units, with a tenth more words allowed than the elements take");
     println!(
-        "{:12}{:>20}{:>26}{:>10}{:>14}",
-        "", "words per element", "barriers per 1,792 keys", "kernels", "most groups"
+        "{:12}{:>20}{:>26}{:>10}{:>18}",
+        "", "words per element", "barriers per 1,792 keys", "kernels", "groups for 2^18"
     );
     for (name, words, work) in CASES {
-        let mut output = input.try_clone()?;
-        fs::write(&log, "")?;
-        work(&input, &mut output)?;
-        device.finish()?;
-        let (mut bytes, mut barriers, mut kernels, mut most) = (0.0, 0.0, 0, 0.0_f64);
-        for line in fs::read_to_string(&log)?.lines() {
-            let counts =
-                line.split(' ').skip(1).map(str::parse).collect::<Result<Vec<f64>, _>>()?;
-            (bytes, barriers, kernels) = (bytes + counts[1], barriers + counts[2], kernels + 1);
-            most = most.max(counts[0]);
-        }
+        let Counts { bytes, barriers, kernels, .. } = count(work, &long, &log)?;
+        let groups = count(work, &short, &log)?.most_groups;
         let (moved, barriers) = (bytes / (4 * LEN) as f64, barriers * 1792.0 / LEN as f64);
         let moved = words
             .map_or(format!("{moved:.2}{:7}", ""), |it| Target::AtMost(OVERHEAD * it).judge(moved));
-        println!("{name:12}{moved:>20}{barriers:>26.1}{kernels:>10}{most:>14}");
+        println!("{name:12}{moved:>20}{barriers:>26.1}{kernels:>10}{groups:>18}");
     }
     Ok(())
+}
+
+#[derive(Default)]
+struct Counts {
+    bytes: f64,
+    barriers: f64,
+    kernels: usize,
+    most_groups: f64,
+}
+
+fn count(work: Work, input: &DeviceVec<u32>, log: &Path) -> Result<Counts, Box<dyn Error>> {
+    let (mut output, mut all) = (input.try_clone()?, Counts::default());
+    fs::write(log, "")?;
+    work(input, &mut output)?;
+    input.device().finish()?;
+    for line in fs::read_to_string(log)?.lines() {
+        let numbers = line.split(' ').skip(1).map(str::parse).collect::<Result<Vec<f64>, _>>()?;
+        let [groups, bytes, barriers] = numbers[..] else { return Err(line.into()) };
+        all.bytes += bytes;
+        all.barriers += barriers;
+        all.kernels += 1;
+        all.most_groups = all.most_groups.max(groups);
+    }
+    Ok(all)
 }

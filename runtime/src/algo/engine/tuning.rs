@@ -123,7 +123,7 @@ impl Tuning {
         let parts_of = |least: usize| (work.len / least).clamp(4 * units, 1024 * units);
         let parts = match work.primitive {
             Primitive::Map => parts_of(128),
-            Primitive::Fold => parts_of(1 << 14),
+            Primitive::Fold => parts_of(1 << 16),
             _ => units,
         };
         Self { shape: Shape::Cpu, group: 1, items: 1, run: 1, parts }
@@ -153,7 +153,7 @@ impl Tuning {
         let (group, bytes, parts) = match work.primitive {
             Primitive::Map => (256, 32, (1 << 20) * units),
             Primitive::Fold => (256, 64, 32 * units),
-            Primitive::Count => (512, 32, 4 * units),
+            Primitive::Count => (512, 64, 2 * units),
             Primitive::Distribute => (384, 80, 1),
             _ => (256, 128, 1),
         };
@@ -164,6 +164,9 @@ impl Tuning {
         };
         let most = (UNROLLED / (work.weight + 16 * work.largest).max(1)).clamp(1, 32);
         let items = (bytes / size.max(1)).clamp(1, most);
+        // Full tiles would leave most of the card idle.
+        let is_short = 2 * work.len < units * group * items;
+        let items = if is_short { items.div_ceil(4) } else { items };
         let has_runs = work.has_runs
             && work.widest.is_power_of_two()
             && !matches!(work.primitive, Primitive::Enumerate | Primitive::Distribute);

@@ -40,7 +40,7 @@ KERNEL(count) {
 enum { NOT_YET, OF_TILE, OF_ALL };
 
 FUNCTION POST count_before(CONTEXT, uint tile) {
-    const uint AT_ONCE = 4;
+    const uint AT_ONCE = 2;
     POST count = 0;
     while (tile) {
         POST posts[AT_ONCE];
