@@ -101,6 +101,12 @@ fn rounds_that_start_together_have_arrows() {
 }
 
 #[test]
+fn the_copies_of_a_halo_are_not_waiting() {
+    let job = planted(Probe::get(), 1, "halo");
+    assert_near(&job.summary["ranks"][0]["moving"], job.lost[0]);
+}
+
+#[test]
 fn a_slow_rank_is_named_and_names_stay_text() {
     for probe in Probe::all() {
         let job = planted(probe, 3, "rank");

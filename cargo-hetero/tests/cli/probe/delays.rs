@@ -45,6 +45,11 @@ pub fn plant(world: &Comm, delay: &str) -> hetero::Result<f64> {
             let mut outbox = world.send_init(vec![1_u8; 10], 1 - rank, 0)?;
             (0..3).try_for_each(|_| start_all((&mut inbox, &mut outbox))?.wait())?;
         }
+        "halo" => {
+            let block = world.cartesian([true; 2])?.block([600, 600], 300)?;
+            let (mut cells, mut halo) = (vec![0.0_f64; block.len_with_ghosts()], block.halo()?);
+            lost = seconds(|| (0..100).try_for_each(|_| halo.exchange(&mut cells)))?;
+        }
         "rank" => {
             for _ in 0..3 {
                 let phase = hetero::span("<script>\"\u{1b}[2J\n");

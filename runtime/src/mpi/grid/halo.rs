@@ -9,6 +9,7 @@ use crate::Datatype;
 use crate::error::{Result, ensure};
 use crate::mpi::Comm;
 use crate::mpi::call::Call;
+use crate::trace::{self, Kind};
 use crate::mpi::collective::{Pattern, move_equal};
 use crate::mpi::message::address::{Source, To};
 use crate::mpi::message::transfer::{Address, Transfer};
@@ -135,9 +136,11 @@ impl<'comm, T: Datatype> Halo<'comm, T> {
         &mut self,
         vector: &V,
     ) -> Result<HaloRound<'_, 'comm, T>> {
-        self.comm
-            .call("halo.start")
-            .wait("the neighbours to take part in the last round", || self.send(vector))?;
+        let call = self.comm.call("halo.start");
+        if self.is_under_way {
+            call.wait("the neighbours to take part in the last round", || self.finish())?;
+        }
+        call.run(|| self.send(vector))?;
         Ok(HaloRound(self))
     }
 
@@ -182,7 +185,6 @@ impl<'comm, T: Datatype> Halo<'comm, T> {
     fn send<V: Cells<Element = T> + ?Sized>(&mut self, vector: &V) -> Result<()> {
         self.check_len(vector.element_count())?;
         self.link()?;
-        self.finish()?;
         self.is_under_way = true;
         self.transfers().try_for_each(|[_, receive]| receive.start())?;
         let (links, mut outcome) = (&mut self.links, Ok(()));
@@ -228,7 +230,7 @@ impl<T: Datatype> HaloRound<'_, '_, T> {
         halo.comm.call("halo.wait_into").wait("the neighbours' cells", || {
             halo.finish()?;
             halo.check_len(vector.element_count())?;
-            let links = &mut halo.links;
+            let (links, _traced) = (&mut halo.links, trace::enter(Kind::Packing, "unpack", None));
             vector.scatter(&halo.selections[1], &mut halo.kept[1], &mut |at, read| match &mut links
                 [at]
             {
