@@ -51,10 +51,10 @@ unsafe impl HasFunction<{ id("block") }, ([u32; 4], [u32; 2])> for Philox {
         const TEXT: &str = "_0 NAME(CONTEXT, _0 counter, _1 key) {
             u32 a = counter.at[0], b = counter.at[1], c = counter.at[2], d = counter.at[3], x = key.at[0], y = key.at[1];
             u64 p, q;
-        #define ROUND(n) p = a * 0xd2511f53UL; q = c * 0xcd9e8d57UL; \\
+        #define PHILOX(n) p = a * 0xd2511f53UL; q = c * 0xcd9e8d57UL; \\
             a = (u32)(q >> 32) ^ b ^ (x + n * 0x9e3779b9U); c = (u32)(p >> 32) ^ d ^ (y + n * 0xbb67ae85U); b = q; d = p;
-            ROUND(0) ROUND(1) ROUND(2) ROUND(3) ROUND(4) ROUND(5) ROUND(6) ROUND(7) ROUND(8) ROUND(9)
-        #undef ROUND
+            PHILOX(0) PHILOX(1) PHILOX(2) PHILOX(3) PHILOX(4) PHILOX(5) PHILOX(6) PHILOX(7) PHILOX(8) PHILOX(9)
+        #undef PHILOX
             counter.at[0] = a; counter.at[1] = b; counter.at[2] = c; counter.at[3] = d;
             return counter;
         }";

@@ -79,6 +79,22 @@ fn signed_bytes_with_an_op_that_does_not_commute() {
     });
 }
 
+#[test]
+fn an_op_is_called_only_on_neighbouring_ranges() -> hetero::Result<()> {
+    let join = op!(|left: (u32, u32), right: (u32, u32)| {
+        assert!(left.1 == right.0);
+        (left.0, right.1)
+    });
+    for len in lengths().into_iter().map(|it| it as u32) {
+        let input = DeviceVec::from_iter(&DEVICE, (0..len).map(|it| (it, it + 1)))?;
+        assert_eq!(algo::reduce(&input, (0, 0), join)?, (0, len));
+        let mut output = input.try_clone()?;
+        algo::inclusive_scan(&input, &mut output, join)?;
+        assert!(output.to_vec()?.into_iter().eq((1..=len).map(|end| (0, end))), "{len}");
+    }
+    Ok(())
+}
+
 /// Whole vectors are aligned, which gives them other kernels on CUDA. The lengths there end a tile,
 /// or the 32 tiles that one post sums up.
 #[test]

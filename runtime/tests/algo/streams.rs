@@ -4,7 +4,9 @@ use std::time::{Duration, Instant};
 
 use hetero::ops::Sum;
 use hetero::random::Random;
-use hetero::{Buffer, BufferMut, Device, DeviceVec, ErrorKind, PinnedVec, Result, algo, op};
+use hetero::{
+    Buffer, BufferMut, Device, DeviceSliceMut, DeviceVec, ErrorKind, PinnedVec, Result, algo, op,
+};
 
 use crate::drivers::or_skip;
 
@@ -89,6 +91,24 @@ fn random_calls_on_three_streams_give_what_they_give_in_order() -> Result<()> {
         for (vector, model) in vectors.iter().zip(model) {
             assert!(vector.to_vec()? == model, "seed {seed}");
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_stream_waits_for_all_threads_of_another() -> Result<()> {
+    let Some(device) = queueing_device() else { return Ok(()) };
+    let (other, mut values) = (device.stream()?, DeviceVec::from_elem(&device, 0_u32, 8)?);
+    for round in 0..200 {
+        let (low, high) = values.split_at_mut(4);
+        std::thread::scope(|scope| {
+            let stir = |mut half: DeviceSliceMut<u32>| {
+                algo::tabulate(&mut half, op!(|_: usize| stirred(round, 5000)))
+            };
+            let threads = [low, high].map(|half| scope.spawn(move || stir(half)));
+            threads.into_iter().try_for_each(|it| it.join().unwrap())
+        })?;
+        assert_eq!(values.on(&other)?.to_vec()?, [stirred(round, 5000); 8]);
     }
     Ok(())
 }

@@ -17,6 +17,8 @@ pub(in crate::device) struct Order {
     is_kept: AtomicBool,
     /// Stands for all commands before the second stream was made.
     beginning: Mutex<Option<Mark>>,
+    /// Held from a mark's making until it is left, so that none replaces a later one of its stream.
+    marking: Mutex<()>,
 }
 
 /// A point in a stream.
@@ -70,7 +72,7 @@ pub(in crate::device) struct Turn<'a, Uses: IntoIterator<Item = Use<'a>> + Clone
 impl Device {
     /// Precedes the making of a second stream.
     pub(in crate::device) fn keep_order(&self) -> Result<()> {
-        let Order { is_kept, beginning } = self.order();
+        let Order { is_kept, beginning, .. } = self.order();
         let mut beginning = lock(beginning);
         if beginning.is_none() {
             // A command that ends without having seen this is before the mark.
@@ -109,6 +111,7 @@ impl Device {
     }
 
     fn leave_marks(&self, uses: &mut dyn Iterator<Item = Use>) {
+        let _in_order = lock(&self.order().marking);
         let Ok(event) = self.queue().mark().map(Arc::new) else {
             // Finished commands need no mark. If this fails too, so will the next call.
             return drop(self.finish());

@@ -45,6 +45,8 @@ FUNCTION u64 stream(CONTEXT, u64 i, u64 end) {
         for (uint k = 0; k < PER_LINE; k++) line.each[k] = LOAD(PASS, i + k);
         for (uint k = 0; k < 2; k++) __builtin_nontemporal_store(line.halves[k], (GLOBAL uint8 *)(TARGET + i) + k);
     }
+    // Nothing else is sure to order such stores before the kernel's end.
+    __builtin_ia32_sfence();
     return i;
 }
 #endif

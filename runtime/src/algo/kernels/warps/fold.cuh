@@ -3,6 +3,8 @@ template <uint ROWS_AT_ONCE, class Load> FUNCTION T fold_warp(CONTEXT, Load load
     const uint STEP = 32 * RUN * ROWS_AT_ONCE;
     T total = ZERO(T);
     u64 done = 0;
+    // Where order matters, the other lanes hold only the starts of rows, which do not join up.
+    bool counts = COMMUTES || LANE == 31;
     for (; done + STEP <= count; done += STEP) {
         T items[RUN * ROWS_AT_ONCE];
         EACH(k, RUN * ROWS_AT_ONCE) items[k] = load(ITEM(start + done + LANE * RUN, k, 32));
@@ -11,9 +13,9 @@ template <uint ROWS_AT_ONCE, class Load> FUNCTION T fold_warp(CONTEXT, Load load
             T run = items[row * RUN];
             EACH(k, RUN - 1) run = COMBINE(PASS, run, items[row * RUN + k + 1]);
             if (!COMMUTES) run = scan_warp(PASS, run, true);
-            own = row ? COMBINE(PASS, own, run) : run;
+            own = row && counts ? COMBINE(PASS, own, run) : run;
         }
-        total = done ? COMBINE(PASS, total, own) : own;
+        total = done && counts ? COMBINE(PASS, total, own) : own;
     }
     total = of_lane(COMMUTES ? scan_warp(PASS, total, done) : total, 31);
     IN_TURN for (; done < count; done += 32) {
