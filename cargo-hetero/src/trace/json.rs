@@ -11,10 +11,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::summary::{Summary, VERSION};
+use super::text::plain;
 use super::timeline::{Timeline, is_mark};
 
-/// How each file starts.
-pub const START: &str = "{\"traceEvents\":[";
+/// How each file starts, and those of other tools do not.
+pub const START: &str = "{\"traceEvents\":[\n{\"args\":{\"name\":\"rank ";
 /// The first numbers of the tracks of spans and of streams. Those of threads come before.
 pub const SPANS: u32 = 100_000;
 pub const STREAMS: u32 = 200_000;
@@ -44,7 +45,7 @@ fn category(kind: Kind) -> &'static str {
 }
 
 pub fn write(timeline: &Timeline, summary: &Summary, out: &mut impl Write) -> io::Result<()> {
-    write!(out, "{START}")?;
+    write!(out, "{{\"traceEvents\":[")?;
     for index in 0..timeline.parts.len() {
         write_part(timeline, index, out)?;
     }
@@ -236,7 +237,11 @@ pub fn read<'a, E: Deserialize<'a>>(bytes: &'a [u8]) -> Result<(Summary, Vec<E>)
     let File { events, mut metadata } =
         serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))?;
     let version = metadata.get("hetero").context("it was not written by hetero")?;
-    ensure!(*version == VERSION, "its version is {version}, but this program reads {VERSION}");
+    ensure!(
+        *version == VERSION,
+        "its version is {}, but this program reads {VERSION}",
+        plain(&version.to_string())
+    );
     let summary = serde_json::from_value(metadata.remove("summary").unwrap_or_default());
     Ok((summary.context("its summary is not whole")?, events))
 }

@@ -5,13 +5,14 @@ mod json;
 mod links;
 mod page;
 mod parts;
+mod replacement;
 mod summary;
 mod text;
 mod timeline;
 mod waits;
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::SystemTime;
@@ -19,9 +20,9 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use hetero::__private::trace::folder_of_parts;
 use serde::de::IgnoredAny;
-use tempfile::NamedTempFile;
 
 use crate::shell;
+use replacement::Replacement;
 use summary::Summary;
 use timeline::Timeline;
 
@@ -74,35 +75,13 @@ impl Files {
         let page = page
             .map(|it| it.map_or(Ok(trace.with_extension("html")), std::path::absolute))
             .transpose()?;
-        if let Some(page) = &page {
-            ensure!(
-                *page != trace && (is_page(page) || !page.exists()),
-                "the page would replace `{}`",
-                page.display()
-            );
-        }
+        ensure!(page.as_ref() != Some(&trace), "the page would replace `{}`", trace.display());
         Ok(Self { parts: folder_of_parts(&trace), trace, page })
     }
 
     pub fn check_writable(&self) -> Result<()> {
-        self.page.iter().try_for_each(|page| beside(page).map(drop))?;
-        self.replacement().map(drop)
-    }
-
-    /// The file that is to take the trace's place. Only a trace is ever replaced.
-    fn replacement(&self) -> Result<NamedTempFile> {
-        let (name, mut start) = (self.trace.display(), Vec::new());
-        if self.trace.exists() {
-            let read = File::open(&self.trace)
-                .and_then(|it| it.take(json::START.len() as u64).read_to_end(&mut start));
-            read.with_context(|| format!("cannot write the trace to `{name}`"))?;
-        }
-        ensure!(
-            json::START.as_bytes().starts_with(&start)
-                && (self.trace.is_file() || !self.trace.exists()),
-            "`{name}` is not a trace, so it is left alone\nhelp: name another file, and put `--` before the program's arguments"
-        );
-        beside(&self.trace)
+        self.page.iter().try_for_each(|page| Replacement::of_page(page).map(drop))?;
+        Replacement::of_trace(&self.trace).map(drop)
     }
 
     /// Removes what the ranks have left, and nothing else.
@@ -137,18 +116,17 @@ impl Files {
         };
         let bytes = read()?;
         let (summary, events) = json::read(&bytes).with_context(damaged)?;
-        fs::write(page, page::render(&summary, &events)?)
-            .with_context(|| format!("cannot write `{}`", page.display()))?;
+        let text = page::render(&summary, &events)?;
+        Replacement::of_page(page)?.write(|out| out.write_all(text.as_bytes()))?;
         shell::status("Wrote", page.display());
         Ok(summary)
     }
 
     fn merge(&self, ended: Option<SystemTime>) -> Result<Summary> {
-        let (file, timeline) = (self.replacement()?, Timeline::read(&self.parts, ended)?);
-        let (summary, mut out) = (Summary::of(&timeline), BufWriter::with_capacity(1 << 20, file));
-        let written = json::write(&timeline, &summary, &mut out)
-            .and_then(|()| Ok(out.into_inner()?.persist(&self.trace)?));
-        written.with_context(|| format!("cannot write `{}`", self.trace.display()))?;
+        let (file, timeline) =
+            (Replacement::of_trace(&self.trace)?, Timeline::read(&self.parts, ended)?);
+        let summary = Summary::of(&timeline);
+        file.write(|out| json::write(&timeline, &summary, out))?;
         shell::status("Wrote", format_args!("{}, which Perfetto opens", self.trace.display()));
         let have_exited = timeline.parts.iter().filter(|it| it.header.ended > 0).count() as u64;
         if ended.is_some() || have_exited == summary.job_size {
@@ -156,12 +134,4 @@ impl Files {
         }
         Ok(summary)
     }
-}
-
-/// A new file in the folder of `path`, as readable as any other.
-fn beside(path: &Path) -> Result<NamedTempFile> {
-    use std::os::unix::fs::PermissionsExt;
-    let (folder, usual) = (path.parent().unwrap_or(path), fs::Permissions::from_mode(0o666));
-    let file = tempfile::Builder::new().permissions(usual).tempfile_in(folder);
-    file.with_context(|| format!("cannot write `{}`", path.display()))
 }

@@ -7,6 +7,9 @@ use super::json::Slice;
 use super::summary::Summary;
 use super::text::{duration, plain};
 
+/// How each page starts.
+pub const START: &str =
+    "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>hetero trace</title>";
 /// The pixels of a row, and of a matrix.
 const ROW: usize = 18;
 const MATRIX: f64 = 320.0;
@@ -30,8 +33,7 @@ fn escaped(text: &str) -> String {
 
 pub fn render(summary: &Summary, events: &[Slice]) -> Result<String, fmt::Error> {
     let mut page = format!(
-        "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>hetero trace</title>\n<style>\n{}</style>\n\
-         <h1>Where the time went</h1>\n",
+        "{START}\n<style>\n{}</style>\n<h1>Where the time went</h1>\n",
         include_str!("page.css")
     );
     for zoom in [1, 4, 16] {
@@ -78,6 +80,8 @@ fn timeline(page: &mut String, events: &[Slice]) -> fmt::Result {
     let names = BTreeMap::from_iter(
         events.iter().filter(is_name).map(|it| ((it.pid, it.tid), &*it.args.name)),
     );
+    let cuts =
+        BTreeMap::from_iter(events.iter().filter(|it| it.ph == 'i').map(|it| (it.pid, it.ts)));
     let span = events.iter().map(|it| it.ts + it.dur).fold(1e-3, f64::max);
     let (grain, height) =
         (span / (BOXES / rows.len().max(1) as f64).min(FINEST), ROW * (rows.len() + 1));
@@ -97,8 +101,8 @@ fn timeline(page: &mut String, events: &[Slice]) -> fmt::Result {
         if last_rank.replace(rank) != Some(rank) {
             write!(labels, "<text y=\"{}\" font-weight=\"bold\">rank {rank}</text>", y + 13)?;
             write!(tracks, "<line x2=\"100%\" y1=\"{y}\" y2=\"{y}\"/>")?;
-            for cut in events.iter().filter(|it| it.ph == 'i' && it.pid == rank) {
-                let x = percent(cut.ts);
+            if let Some(&cut) = cuts.get(&rank) {
+                let x = percent(cut);
                 write!(
                     tracks,
                     "<text class=\"cut\" x=\"{x:.4}%\" y=\"{}\" text-anchor=\"end\">cut here |</text>",

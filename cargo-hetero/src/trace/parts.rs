@@ -1,5 +1,6 @@
 //! Reading what the ranks have left.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,9 +8,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use hetero::__private::trace::{Event, Header, Kind, MAGIC, Slot, Totals, VERSION};
 
+use crate::shell;
+
 const SLOT: usize = size_of::<Slot>();
 /// No clock has a later time, so sums of times cannot overflow.
 const LATEST: u64 = 1 << 56;
+/// The nanoseconds by which hosts' times of day may differ.
+const APART: u64 = 10_000_000_000;
 
 /// One rank's record.
 pub struct Part {
@@ -42,27 +47,47 @@ impl Part {
 pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries =
         fs::read_dir(folder).with_context(|| format!("cannot read `{}`", folder.display()))?;
-    let is_part =
-        |path: &PathBuf| path.file_name().and_then(|it| it.to_str()?.parse::<u32>().ok()).is_some();
+    // A process that was stopped before it knew its rank has its start and its id in the name too.
+    let is_number = |text: &str| text.parse::<u64>().is_ok();
+    let is_part = |path: &PathBuf| {
+        path.file_name()
+            .and_then(|it| it.to_str())
+            .is_some_and(|it| it.split(['.', '-']).all(is_number))
+    };
     Ok(entries.flatten().map(|it| it.path()).filter(is_part).collect())
 }
 
-/// In the order of their ranks, and without those that an earlier job of another size has left.
+/// In the order of their ranks, and without those that are known to be an earlier job's.
 pub fn read(folder: &Path) -> Result<Vec<Part>> {
     let mut parts = Vec::new();
     for path in files(folder)? {
         let bytes = fs::read(&path).with_context(|| format!("cannot read `{}`", path.display()))?;
         // A rank may have been stopped before it wrote anything.
         if bytes.iter().any(|&it| it != 0) {
-            parts.push(decode(&bytes).with_context(|| format!("`{}` is damaged", path.display()))?);
+            parts.push(decode(&bytes).with_context(|| {
+                format!("`{}` is damaged (remove it to merge the others)", path.display())
+            })?);
         }
     }
     let newest = parts.iter().map(|it| it.header).max_by_key(|it| it.epoch);
     let newest =
         newest.with_context(|| format!("no rank has left a trace in `{}`", folder.display()))?;
+    let all = parts.len();
     parts.retain(|it| it.header.ranks == newest.ranks);
-    parts.sort_by_key(|it| it.rank);
+    parts.sort_by_key(|it| (it.rank, Reverse(it.header.epoch)));
     parts.dedup_by_key(|it| it.rank);
+    if parts.len() < all {
+        shell::warn(format_args!("{} part(s) of an earlier job are left out", all - parts.len()));
+    }
+    let is_stale = |it: &&Part| {
+        it.header.ended > 0 && it.header.epoch + it.header.ended + APART < newest.epoch
+    };
+    if let Some(Part { rank, .. }) = parts.iter().find(is_stale) {
+        shell::warn(format_args!(
+            "rank {rank} ended before rank {} began: its part may be an earlier job's",
+            newest.rank
+        ));
+    }
     Ok(parts)
 }
 
@@ -84,6 +109,7 @@ fn decode(bytes: &[u8]) -> Result<Part> {
         header.ended.max(header.cut) < LATEST && header.epoch < 1 << 62,
         "its header has an impossible time"
     );
+    ensure!(len >= 2, "it claims to have {len} records");
     ensure!(len <= slots.len() as u64, "it is cut short, at {} of {len} records", slots.len());
 
     let (sites, sent, events) = Default::default();

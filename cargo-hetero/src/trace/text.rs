@@ -105,7 +105,7 @@ impl Summary {
         let cuts = self.ranks.iter().filter_map(|it| it.cut);
         notes.extend(cuts.clone().min_by(f64::total_cmp).map(|first| {
             format!(
-                "The timeline of {} rank(s) is cut, from {} on: raise HETERO_TRACE_LIMIT. The totals are whole, but nobody is blamed for later waits.",
+                "The timeline of {} rank(s) is cut, from {} on: raise HETERO_TRACE_LIMIT, or make room on the disk. The totals are whole, but nobody is blamed for later waits.",
                 cuts.count(), duration(first)
             )
         }));

@@ -225,6 +225,42 @@ fn a_path_that_cannot_take_the_trace_is_refused_before_the_job() {
     );
 }
 
+#[test]
+fn only_heteros_own_files_are_replaced() {
+    let (folder, _) = stored();
+    let at = |name| folder.path().join(name);
+    for (name, text) in [
+        ("ranks.json", r#"{"traceEvents":[{"ph":"X"}]}"#),
+        ("ranks.html", "<!DOCTYPE html>\n<p>Ours"),
+    ] {
+        write(at(name), text);
+        hetero(&folder, "trace ranks.json --html").fails_saying(&[name, "left alone"]);
+        assert_eq!(read(at(name)), text);
+        fs::remove_file(at(name)).unwrap();
+    }
+    fs::rename(at("ranks.json"), at("elsewhere")).unwrap();
+    std::os::unix::fs::symlink("elsewhere", at("ranks.json")).unwrap();
+    for _ in 0..2 {
+        Probe::get().hetero("run --html --trace").arg(at("ranks.json")).words("-- size").succeeds();
+    }
+    assert!(at("ranks.json").is_symlink() && !read(at("elsewhere")).contains("late"));
+}
+
+#[test]
+fn a_child_leaves_its_parents_trace_alone() {
+    let job = planted(Probe::get(), 1, "child");
+    assert!(job.named("parent").len() == 1 && job.named("early").is_empty());
+}
+
+#[test]
+fn ranks_that_learn_their_numbers_late_keep_their_parts() {
+    let job = traced(0, |path| {
+        Probe::get().mpiexec("-n 4 --oversubscribe", "early").env("HETERO_TRACE", path)
+    });
+    let ranks = Vec::from_iter(job.named("early").iter().map(|it| it["pid"].clone()));
+    assert_eq!(ranks, [0, 1, 2, 3]);
+}
+
 /// Copies of a trace of version 1, and of the parts that it was made of.
 fn stored() -> (TempDir, PathBuf) {
     let (folder, from) =

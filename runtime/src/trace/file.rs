@@ -1,11 +1,11 @@
 //! A rank's part of a trace. It is mapped, so all that is written outlasts any end of the process.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed, Ordering::Release};
-use std::{ptr, slice};
+use std::{process, ptr, slice};
 
 use super::format::{Header, Slot};
 
@@ -14,7 +14,8 @@ const STEP: usize = 1 << 14;
 
 pub struct Part {
     file: File,
-    path: PathBuf,
+    /// `None` once the part has been given up.
+    path: Option<PathBuf>,
     /// Only those within the file may be touched. Another process may read them meanwhile.
     slots: &'static [[AtomicU64; 6]],
     in_file: usize,
@@ -22,17 +23,15 @@ pub struct Part {
 }
 
 impl Part {
-    /// It will have at most `room` slots.
+    /// It will have at most `room` slots, and a name of its own until it [takes](Self::take_name) its rank's.
     pub fn create(folder: &Path, header: Header, room: usize) -> io::Result<Self> {
         // The ranks race to make it, and all that counts is whether the file can be made.
         let _ = fs::create_dir(folder);
-        let (path, room) = (
-            std::path::absolute(folder.join(header.rank.to_string()))?,
-            room.next_multiple_of(STEP),
-        );
-        // An earlier process may still have that one mapped.
-        let _ = fs::remove_file(&path);
+        let name = format!("{}.{}-{}", header.rank, header.epoch, process::id());
+        let (path, room) = (std::path::absolute(folder.join(name))?, room.next_multiple_of(STEP));
         let file = File::options().read(true).append(true).create_new(true).open(&path)?;
+        // Some of clusters' file systems have no locks.
+        let _ = file.try_lock();
         let (bytes, access) = (room * size_of::<Slot>(), libc::PROT_READ | libc::PROT_WRITE);
         // SAFETY: the mapping is new, and is never undone.
         let slots = match unsafe {
@@ -42,7 +41,8 @@ impl Part {
             // SAFETY: it has that many slots, and any bits are atomics.
             start => unsafe { slice::from_raw_parts(start.cast(), room) },
         };
-        let mut part = Self { file, path, slots, in_file: 0, header: Header { len: 2, ..header } };
+        let mut part =
+            Self { file, path: Some(path), slots, in_file: 0, header: Header { len: 2, ..header } };
         part.grow()?;
         part.write_header();
         Ok(part)
@@ -97,12 +97,19 @@ impl Part {
         (0..).zip(self.header.slots()).for_each(|(at, slot)| self.set(at, slot));
     }
 
-    /// For a process that has only now learnt its rank.
-    pub fn renumber(&mut self, rank: u64, ranks: u64) -> io::Result<()> {
-        let path = self.path.with_file_name(rank.to_string());
-        fs::rename(&self.path, &path)?;
-        (self.path, self.header.rank, self.header.ranks) = (path, rank, ranks);
-        self.write_header();
-        Ok(())
+    /// Replaces the part of an earlier process of this rank. If that still runs, as the parent of
+    /// this one may, this part is given up.
+    pub fn take_name(&mut self) -> io::Result<()> {
+        let Some(old) = self.path.take() else { return Ok(()) };
+        let new = old.with_file_name(self.header.rank.to_string());
+        let is_locked = |it: File| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock));
+        if old != new && File::open(&new).is_ok_and(is_locked) {
+            eprintln!(
+                "hetero: this process is not traced, since another writes `{}`",
+                new.display()
+            );
+            return fs::remove_file(old);
+        }
+        fs::rename(old, self.path.insert(new))
     }
 }

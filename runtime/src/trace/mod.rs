@@ -67,18 +67,25 @@ pub(crate) fn start(place: Option<(usize, usize)>) -> Result<()> {
         let Some(path) = std::env::var_os("HETERO_TRACE").filter(|it| !it.is_empty()) else {
             return Ok(None);
         };
-        let (rank, ranks) = place.or_else(placement::rank_and_size).unwrap_or((0, 1));
+        let launched = place.or_else(placement::rank_and_size);
+        let (rank, ranks) = launched.unwrap_or((0, 1));
         ORIGIN.store(now() - 1, Relaxed);
-        let recorder = Recorder::create(Path::new(&path), rank as u64, ranks as u64)?;
+        let mut recorder = Recorder::create(Path::new(&path), rank as u64, ranks as u64)?;
+        // Under a launcher that is not known, only MPI will tell that this is not rank 0.
+        launched.map_or(Ok(()), |place| settle(&mut recorder, place))?;
         // SAFETY: the function touches only statics that are never destroyed.
         unsafe { libc::atexit(end) };
         IS_ON.store(true, Relaxed);
         Ok(Some(Mutex::new(recorder)))
     };
     RECORDER.get_or_init(create).as_ref().map_err(Clone::clone)?;
-    let renumbered =
-        place.and_then(|(rank, ranks)| with(|it| it.part.renumber(rank as u64, ranks as u64)));
-    renumbered.unwrap_or(Ok(())).map_err(|cause| error!(System, "HETERO_TRACE: {cause}"))
+    place.and_then(|place| with(|recorder| settle(recorder, place))).unwrap_or(Ok(()))
+}
+
+fn settle(Recorder { part, .. }: &mut Recorder, (rank, ranks): (usize, usize)) -> Result<()> {
+    (part.header.rank, part.header.ranks) = (rank as u64, ranks as u64);
+    part.write_header();
+    part.take_name().map_err(|cause| error!(System, "HETERO_TRACE: {cause}"))
 }
 
 /// Notes that the program has ended by itself. What a library then takes to shut down does not count.
@@ -86,6 +93,8 @@ pub(crate) extern "C" fn end() {
     with(|Recorder { part, .. }| {
         part.header.ended = if part.header.ended > 0 { part.header.ended } else { now() };
         part.write_header();
+        // The part is found under its own name too.
+        let _ = part.take_name();
     });
 }
 

@@ -1,5 +1,6 @@
 //! Programs with planted delays. Each prints the seconds that it has lost, by its own clock.
 
+use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -49,6 +50,10 @@ pub fn plant(world: &Comm, delay: &str) -> hetero::Result<f64> {
             let block = world.cartesian([true; 2])?.block([600, 600], 300)?;
             let (mut cells, mut halo) = (vec![0.0_f64; block.len_with_ghosts()], block.halo()?);
             lost = seconds(|| (0..100).try_for_each(|_| halo.exchange(&mut cells)))?;
+        }
+        "child" => {
+            let _phase = hetero::span("parent");
+            assert!(Command::new(std::env::current_exe()?).arg("serial").status()?.success());
         }
         "rank" => {
             for _ in 0..3 {

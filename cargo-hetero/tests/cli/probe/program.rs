@@ -11,12 +11,24 @@ mod delays;
 #[hetero::kernels("faults.cl")]
 mod faults {}
 
-#[hetero::main]
-fn main(world: &Comm) -> hetero::Result<()> {
+fn main() {
+    let task = env::args_os().nth(1).unwrap_or_default();
+    if task == "early" || task == "serial" {
+        // As under a launcher whose variables hetero does not know.
+        // SAFETY: this is the only thread.
+        unsafe { env::remove_var("OMPI_COMM_WORLD_RANK") };
+        drop(hetero::span("early"));
+    }
+    if task != "serial" {
+        hetero::mpi::run(answer);
+    }
+}
+
+fn answer(world: &Comm) -> hetero::Result<()> {
     let arguments: Vec<_> = env::args_os().skip(1).collect();
     let word = |index: usize| arguments[index].to_str().unwrap();
     let answer = match word(0) {
-        "size" => world.all_reduce(1, hetero::ops::Sum)?.to_string(),
+        "size" | "early" => world.all_reduce(1, hetero::ops::Sum)?.to_string(),
         "arguments" => format!("{:?}", &arguments[1..]),
         "variable" => env::var(word(1)).unwrap_or_default(),
         "input" if world.rank() == 0 => io::read_to_string(io::stdin()).unwrap(),

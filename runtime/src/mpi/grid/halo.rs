@@ -9,10 +9,10 @@ use crate::Datatype;
 use crate::error::{Result, ensure};
 use crate::mpi::Comm;
 use crate::mpi::call::Call;
-use crate::trace::{self, Kind};
 use crate::mpi::collective::{Pattern, move_equal};
 use crate::mpi::message::address::{Source, To};
 use crate::mpi::message::transfer::{Address, Transfer};
+use crate::trace::{self, Kind};
 
 /// An exchange of ghost cells that is set up once and started many times, with one message to each
 /// neighbour. It serves any number of vectors, one at a time. On the host, a round allocates nothing.
