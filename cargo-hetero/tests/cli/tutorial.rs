@@ -39,7 +39,10 @@ fn the_tutorial_prints_what_it_says() {
     assert_eq!(hetero("run -n 3").succeeds(), printed[1]);
     assert_says(&hetero("test").succeeds(), &["ok. 1 passed"]);
 
-    assert_says(&hetero("run -n 2 --trace --html").exits(0).stderr, &["src/main.rs:", "trace.html"]);
+    assert_says(
+        &hetero("run -n 2 --trace --html").exits(0).stderr,
+        &["src/main.rs:", "trace.html"],
+    );
 
     save(&kernel.replace("ball->height", "ball->altitude"), &in_c);
     hetero("run").fails_saying(&["kernels/fall.cl:4:11", "altitude"]);

@@ -8,9 +8,9 @@ use crate::datatype::Exposed;
 use crate::error::{Result, ensure};
 use crate::mpi::sys::message::{self, Envelope};
 use crate::mpi::wire::channel::Channel;
+use crate::mpi::wire::lands_in_place;
 use crate::mpi::wire::letter::Letter;
 use crate::mpi::wire::receipt::Claim;
-use crate::mpi::wire::{lands_in_place, packed_size};
 use crate::mpi::{Comm, Status, Wire};
 use crate::trace::Kind;
 
@@ -60,11 +60,8 @@ impl<'a, T: Datatype> Reading<'a, T> {
         let (start, mut done) = (values.as_mut_ptr().cast::<T>(), 0);
         // SAFETY: the room takes any bytes, and `self` is dropped before the borrow of it ends.
         unsafe { letter.settle(self.channel, start.cast(), room)? };
-        fill(self.channel, letter, |letter| {
-            // SAFETY: the letter was checked for this length, and validated if its type needs that.
-            done = unsafe { letter.unpack(start, done) };
-            letter.spend(done * packed_size::<T>());
-        })
+        // SAFETY: the letter was checked for this length, and validated if its type needs that.
+        fill(self.channel, letter, |letter| done = unsafe { letter.unpack(start, done, true) })
     }
 
     /// Whether MPI can still be told where to put the bytes.

@@ -113,6 +113,12 @@ impl<'comm, T: Datatype> Transfer<'comm, T> {
     /// Whether the round is over. It serves no other request.
     #[inline(always)]
     pub fn poll(&mut self) -> Result<bool> {
+        self.poll_as(false)
+    }
+
+    /// If it `waits`, the message will not be given back.
+    #[inline(always)]
+    fn poll_as(&mut self, waits: bool) -> Result<bool> {
         if !self.under_way {
             return Ok(true);
         }
@@ -124,7 +130,7 @@ impl<'comm, T: Datatype> Transfer<'comm, T> {
                 let release = || Some(Box::new(mem::replace(buffer, buffer.clone())) as _);
                 dispatch.poll(channel, *to, bytes, release)?.then_some(Ok(Status::NOTHING))
             }
-            Side::Receive(receiver) => receiver.poll(self.comm, &mut self.buffer),
+            Side::Receive(receiver) => receiver.poll(self.comm, &mut self.buffer, waits),
         };
         let Some(outcome) = outcome else { return Ok(false) };
         self.under_way = false;
@@ -140,7 +146,7 @@ impl<'comm, T: Datatype> Transfer<'comm, T> {
     pub fn wait(&mut self) -> Result<()> {
         let (comm, source) = (self.comm, self.source());
         let check_hope = || source.map_or(Ok(()), |(wire, it)| check_hope(&comm.channel, wire, it));
-        comm.session().wait(None, || Ok(self.poll()?.then_some(())), check_hope)
+        comm.session().wait(None, || Ok(self.poll_as(true)?.then_some(())), check_hope)
     }
 
     pub fn check_hope(&self) -> Result<()> {
@@ -210,7 +216,12 @@ impl Receiver {
 
     /// Unpacks what has landed. Gives the outcome of the round once MPI is done with the memory.
     #[inline(always)]
-    fn poll<T: Datatype>(&mut self, comm: &Comm, buffer: &mut Vec<T>) -> Option<Result<Status>> {
+    fn poll<T: Datatype>(
+        &mut self,
+        comm: &Comm,
+        buffer: &mut Vec<T>,
+        waits: bool,
+    ) -> Option<Result<Status>> {
         let mut slot = self.receipt.letter(&comm.channel);
         let letter = match slot.as_mut()? {
             Ok(letter) => letter,
@@ -225,7 +236,7 @@ impl Receiver {
                 letter.validate::<T>(status.len)?;
             }
             // SAFETY: the letter has been checked and validated.
-            self.unpacked = unsafe { letter.unpack(buffer.as_mut_ptr(), self.unpacked) };
+            self.unpacked = unsafe { letter.unpack(buffer.as_mut_ptr(), self.unpacked, waits) };
             Ok(status)
         });
         if let Err(error) = &status

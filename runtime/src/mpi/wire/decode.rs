@@ -74,13 +74,19 @@ impl Letter {
     }
 
     /// Unpacks the elements that have landed, from the one at `done` on. Returns the new `done`.
+    /// A letter that this `spends` can go to no other receive.
     ///
     /// # Safety
     ///
     /// The letter must have passed its check for the room at `values`, and must be valid. No
     /// element from `done` on may have been spent.
     #[inline(always)]
-    pub unsafe fn unpack<T: Datatype>(&mut self, values: *mut T, done: usize) -> usize {
+    pub unsafe fn unpack<T: Datatype>(
+        &mut self,
+        values: *mut T,
+        done: usize,
+        spends: bool,
+    ) -> usize {
         let (start, size) = (self.start(), packed_size::<T>());
         let len = self.landed / size - done;
         if start != values.cast() {
@@ -90,6 +96,9 @@ impl Letter {
                 let wire = slice::from_raw_parts(start.add(done * size - self.spent), len * size);
                 let values = values.add(done).cast::<MaybeUninit<T>>();
                 pack::unpack_valid(wire, slice::from_raw_parts_mut(values, len));
+            }
+            if spends {
+                self.spend((done + len) * size);
             }
         }
         done + len

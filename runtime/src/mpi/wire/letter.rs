@@ -180,12 +180,10 @@ impl Letter {
     }
 
     /// Lets the next piece land on those before it, which are in the cache, if all of them are
-    /// among the `used` bytes. The letter can then go to no other receive.
+    /// among the `used` bytes.
     #[inline(always)]
-    pub fn spend(&mut self, used: usize) {
-        if used == self.landed
-            && matches!((&self.home, &self.piece), (Home::Staged(_), Piece::None))
-        {
+    pub(super) fn spend(&mut self, used: usize) {
+        if used == self.landed && used < self.arrival.bytes && matches!(self.piece, Piece::None) {
             self.spent = used;
         }
     }

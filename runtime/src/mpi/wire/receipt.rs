@@ -166,9 +166,17 @@ impl Receipt {
         if self.typed.is_some() { &mailbox.typed } else { &mailbox.posted }.remove(claim);
         let Ok(arrival) = claim.request.borrow_mut().cancel() else { return mem::forget(memory) };
         claim.record(channel, Ok(arrival));
-        if let Some(Ok(mut letter)) = claim.letter.take() {
-            letter.inherit(memory);
-            mailbox.deliver(channel, letter);
+        match claim.letter.take() {
+            // Only a wait that has failed leaves one of these.
+            Some(Ok(mut letter)) if letter.spent > 0 => {
+                letter.move_out();
+                Claim::drain(channel, letter);
+            }
+            Some(Ok(mut letter)) => {
+                letter.inherit(memory);
+                mailbox.deliver(channel, letter);
+            }
+            _ => {}
         }
     }
 }
