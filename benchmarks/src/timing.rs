@@ -19,6 +19,11 @@ impl Samples {
         sorted[sorted.len() / 2]
     }
 
+    /// The shortest time. A whole program's kernels take either of two times, from start to start.
+    pub fn least(&self) -> f64 {
+        self.0.iter().copied().fold(f64::INFINITY, f64::min)
+    }
+
     /// How many times longer this took than `other`: the median over rounds, so that a change in
     /// the machine's speed falls on both alike.
     pub fn over(&self, other: &Self) -> f64 {
@@ -58,5 +63,6 @@ mod tests {
         let [slow, fast] =
             side_by_side(3, [&mut || slow.next().unwrap(), &mut || fast.next().unwrap()]);
         assert_eq!((slow.median(), fast.median(), slow.over(&fast)), (6.0, 1.0, 2.0));
+        assert_eq!(slow.least(), 2.0);
     }
 }

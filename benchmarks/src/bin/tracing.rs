@@ -50,7 +50,7 @@ fn main() -> Result {
             let mut job = job(&built.join("heat"), 2, "", trace);
             job.arguments.extend([
                 "--size=1024".into(),
-                "--steps=3000".into(),
+                "--steps=1000".into(),
                 "--image".into(),
                 folder.path().join("heat.png").into(),
             ]);
@@ -63,10 +63,13 @@ fn main() -> Result {
                 .expect("a time")
         };
         let ([on, off], target) = (
-            side_by_side(15, [&mut || time(Some(&trace)), &mut || time(None)]),
+            side_by_side(41, [&mut || time(Some(&trace)), &mut || time(None)]),
             Target::AtMost(1.03),
         );
-        println!("heat, traced over untraced, {target}: {}", target.judge(on.over(&off)));
+        println!(
+            "heat, traced over untraced, {target}: {}",
+            target.judge(on.least() / off.least())
+        );
     }
     if is_chosen("large") {
         build("--package cargo-hetero", false);

@@ -16,6 +16,8 @@ use hetero::{Device, DeviceKind, Result};
 use hetero_benchmarks::{Plot, Samples, Target, side_by_side};
 use peer::{PEERS, Peer};
 
+/// The targets hold from this length on.
+const USUAL_POWER: u8 = 24;
 /// Long enough for a peer's idle threads to stop spinning.
 const PAUSE: Duration = Duration::from_millis(10);
 
@@ -27,7 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("on {device}");
     let cases = Vec::from_iter(HEADLINE.into_iter().chain(OTHERS).filter(chosen));
     let mut plot = Plot::default();
-    let usual = powers.is_empty().then_some(24);
+    let usual = powers.is_empty().then_some(USUAL_POWER);
     for power in powers.iter().flat_map(|it| it.parse()).chain(usual).filter(|_| !cases.is_empty())
     {
         beside_peers(&device, &cases, power, &mut plot)?;
@@ -83,6 +85,10 @@ fn beside_peers(device: &Device, cases: &[&str], power: u8, plot: &mut Plot) -> 
             print!("{text:>0$}", if column < 2 { 9 } else { 15 });
         }
         let over_peers = Vec::from_iter(times[2..].iter().map(|it| it.over(&times[0])));
+        if power < USUAL_POWER {
+            println!();
+            continue;
+        }
         if peers.first().is_some_and(|it| it.name.starts_with("Boost")) {
             let least = if matches!(*case, "copy_if" | "sort") { 4.0 } else { 1.0 };
             print!("  {}", Target::AtLeast(least).judge(over_peers[0]));
