@@ -14,14 +14,20 @@ impl Samples {
 
     /// The median time.
     pub fn median(&self) -> f64 {
-        let mut sorted = self.0.clone();
-        sorted.sort_by(f64::total_cmp);
-        sorted[sorted.len() / 2]
+        self.sorted()[self.0.len() / 2]
     }
 
-    /// The shortest time. A whole program's kernels take either of two times, from start to start.
-    pub fn least(&self) -> f64 {
-        self.0.iter().copied().fold(f64::INFINITY, f64::min)
+    /// The mean of the faster half. A whole program's kernels take either of two times, from start
+    /// to start, so its median jumps.
+    pub fn of_faster_half(&self) -> f64 {
+        let half = self.0.len().div_ceil(2);
+        self.sorted()[..half].iter().sum::<f64>() / half as f64
+    }
+
+    fn sorted(&self) -> Vec<f64> {
+        let mut sorted = self.0.clone();
+        sorted.sort_by(f64::total_cmp);
+        sorted
     }
 
     /// How many times longer this took than `other`: the median over rounds, so that a change in
@@ -63,6 +69,6 @@ mod tests {
         let [slow, fast] =
             side_by_side(3, [&mut || slow.next().unwrap(), &mut || fast.next().unwrap()]);
         assert_eq!((slow.median(), fast.median(), slow.over(&fast)), (6.0, 1.0, 2.0));
-        assert_eq!(slow.least(), 2.0);
+        assert_eq!(slow.of_faster_half(), 4.0);
     }
 }

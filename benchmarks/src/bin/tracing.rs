@@ -49,7 +49,8 @@ fn main() -> Result {
         let time = |trace| -> f64 {
             let mut job = job(&built.join("heat"), 2, "", trace);
             job.arguments.extend([
-                "--size=1024".into(),
+                // At a power of two, the kernel's time depends on where its buffers happen to lie.
+                "--size=1500".into(),
                 "--steps=1000".into(),
                 "--image".into(),
                 folder.path().join("heat.png").into(),
@@ -68,7 +69,7 @@ fn main() -> Result {
         );
         println!(
             "heat, traced over untraced, {target}: {}",
-            target.judge(on.least() / off.least())
+            target.judge(on.of_faster_half() / off.of_faster_half())
         );
     }
     if is_chosen("large") {

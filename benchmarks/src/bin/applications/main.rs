@@ -58,8 +58,8 @@ fn compare(name: &str, target: Target, ours: Side, theirs: Side) {
         [&mut || time(ours, &mut our_result), &mut || time(theirs, &mut their_result)],
     );
     assert_eq!(our_result, their_result);
-    let (ours, theirs) = (ours.least(), theirs.least());
-    println!("{name:22}{ours:10.3}{theirs:10.3}  {} ({target})", target.judge(ours / theirs));
+    let verdict = target.judge(ours.over(&theirs));
+    println!("{name:22}{:10.3}{:10.3}  {verdict} ({target})", ours.median(), theirs.median());
 }
 
 /// The seconds that a program says its steps took. `result` gets what it found.
